@@ -1,0 +1,40 @@
+"""spanwise reads documents into spans: entities, coreference chains and relations with evidence."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from spanwise.document import Document, Entity, Mention, Relation, Span
+from spanwise.errors import DataError, ModelError, SpanwiseError, SpanwiseWarning, UsageError
+
+if TYPE_CHECKING:
+    from spanwise.learning.api import train
+    from spanwise.runtime.extractor import Extractor
+
+__version__ = "0.1.0"
+__all__ = [
+    "DataError",
+    "Document",
+    "Entity",
+    "Extractor",
+    "Mention",
+    "ModelError",
+    "Relation",
+    "Span",
+    "SpanwiseError",
+    "SpanwiseWarning",
+    "UsageError",
+    "train",
+]
+
+# Imported on first use, so that `spanwise --help` does not wait for NumPy.
+_HOMES = {"Extractor": "spanwise.runtime.extractor", "train": "spanwise.learning.api"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'spanwise' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from spanwise.cli.app import main
+
+main()

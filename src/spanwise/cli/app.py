@@ -1,0 +1,67 @@
+"""The table of commands, and how errors and warnings reach the user."""
+
+import os
+import sys
+import warnings
+from typing import Annotated, Any
+
+import typer
+
+import spanwise
+from spanwise.cli import evaluate, export, extract, train
+from spanwise.errors import DataError, SpanwiseError, SpanwiseWarning
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(extract.extract)
+app.command()(train.train)
+app.command()(evaluate.evaluate)
+app.command()(evaluate.predict)
+app.command()(export.export)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"spanwise {spanwise.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Read documents into entities, coreference chains and relations with evidence."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit with 0; with 1 if some input failed; with 2 for a wrong call or model."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", SpanwiseWarning)
+            warnings.showwarning = _show_warning
+            app(arguments, prog_name="spanwise")
+    except SpanwiseError as error:
+        _fail(str(error), 1 if isinstance(error, DataError) else 2)
+    except OSError as error:
+        where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        _fail(f"{where}{error.strerror or error}.", 1)
+
+
+def _fail(message: str, status: int) -> None:
+    from spanwise.view.console import say
+
+    say(f"Error: {message}", style="red")
+    sys.exit(status)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    from spanwise.view.console import say
+
+    say(f"Warning: {message}", style="yellow")

@@ -1,0 +1,54 @@
+"""spanwise evaluate and spanwise predict"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from spanwise.cli import options
+from spanwise.errors import UsageError
+from spanwise.limits import MAX_UNPACKED_MB
+
+_Data = Annotated[Path, Argument(metavar="FILE", help="A data set's file, or a folder of them.")]
+
+
+def evaluate(
+    model: options.Model,
+    data: _Data,
+    limit: Annotated[int | None, Option(min=1, help="Score only the first N records.")] = None,
+    data_format: options.DataFormat = None,
+    backend: options.Backend = None,
+    device: options.Device = "cpu",
+    max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
+) -> None:
+    """Score a model on labelled data; prints one JSON object."""
+    from spanwise.formats.datasets import DatasetReader
+    from spanwise.learning import api
+
+    reader = DatasetReader(data_format, max_unpacked_mb=max_unpacked_mb)
+    print_scores(api.evaluate(model, data, reader, limit=limit, backend=backend, device=device))
+
+
+def predict(
+    model: options.Model,
+    data: _Data,
+    output: Annotated[Path, Option("--output", "-o", dir_okay=False, help="The file to write.")],
+    data_format: options.DataFormat = None,
+    backend: options.Backend = None,
+    device: options.Device = "cpu",
+    max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
+) -> None:
+    """Write predictions in the data set's own submission format."""
+    from spanwise.formats.datasets import DatasetReader
+    from spanwise.learning import api
+
+    if output.resolve() == data.resolve():
+        raise UsageError(f"{output} is the input too, and would be lost. Choose another output.")
+    reader = DatasetReader(data_format, max_unpacked_mb=max_unpacked_mb)
+    api.predict(model, data, reader, output, backend=backend, device=device)
+
+
+def print_scores(scores: Mapping[str, float]) -> None:
+    print(json.dumps({name: round(value, 2) for name, value in scores.items()}))

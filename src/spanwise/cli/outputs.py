@@ -1,0 +1,68 @@
+"""Where a reading command's documents go, and in which format."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, TextIO
+
+from spanwise.document import Document
+from spanwise.errors import UsageError
+
+OutputFormat = Literal["table", "jsonl", "json"]
+
+_BY_SUFFIX: dict[str, OutputFormat] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
+_WIDTH_IN_A_FILE = 100
+
+
+def choose_format(wanted: OutputFormat | None, path: Path | None) -> OutputFormat:
+    if wanted:
+        return wanted
+    if path is None:
+        return "table" if sys.stdout.isatty() else "jsonl"
+    if path.suffix.lower() not in _BY_SUFFIX:
+        raise UsageError(
+            f"{path}: the suffix names no output format. Use .jsonl or .json, or give --format."
+        )
+    return _BY_SUFFIX[path.suffix.lower()]
+
+
+@contextmanager
+def open_output(path: Path | None) -> Iterator[TextIO]:
+    """UTF-8 whatever the locale. A file appears whole or not at all."""
+    from spanwise.formats.files import atomic_writer
+
+    if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        yield sys.stdout
+        return
+    with atomic_writer(path) as raw, io.TextIOWrapper(raw, "utf-8", newline="\n") as stream:
+        yield stream
+
+
+def write_jsonl(documents: Iterable[Document], stream: TextIO) -> None:
+    for document in documents:
+        print(document.to_json(), file=stream, flush=True)
+
+
+def write_json_list(documents: Iterable[Document], stream: TextIO) -> None:
+    separator = "\n  "
+    stream.write("[")
+    for document in documents:
+        stream.write(separator + document.to_json(indent=2).replace("\n", "\n  "))
+        separator = ",\n  "
+    stream.write("\n]\n")
+
+
+def write_tables(documents: Iterable[Document], stream: TextIO) -> None:
+    from rich.console import Console
+
+    from spanwise.view.tables import print_document
+
+    console = Console(file=stream, width=None if stream is sys.stdout else _WIDTH_IN_A_FILE)
+    for index, document in enumerate(documents):
+        if index:
+            console.print()
+        print_document(console, document)

@@ -1,0 +1,82 @@
+"""Gather mentions into entities from left to right, across any number of windows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from spanwise.arrays import Floats
+from spanwise.decoding.names import Name
+
+# These bound the work per window, however long the text is.
+_SPELLINGS_PER_ENTITY = 4
+_ENTITIES_PER_KEY = 4
+_RECALLED_PER_WINDOW = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Remembered:
+    """A mention that stands for its entity after its window has passed."""
+
+    name: Name
+    entity: int
+    vector: Floats
+
+
+@dataclass(slots=True)
+class EntityMemory:
+    """The entities so far. A mention joins one or starts one; two entities never fuse."""
+
+    n_entities: int = 0
+    _by_name: dict[tuple[str, int], int] = field(default_factory=dict)
+    _by_key: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    _mentions: defaultdict[int, list[Remembered]] = field(default_factory=lambda: defaultdict(list))
+
+    def recall(self, names: Sequence[Name], *, before: int) -> list[Remembered]:
+        """Mentions before word `before` whose entities are spelled like a name, in text order."""
+        # Whole spellings are looked up first, so that the limit cuts the weakest leads.
+        keys = [name.spelling for name in names] + [key for name in names for key in _keys(name)]
+        entities = dict.fromkeys(e for key in keys for e in reversed(self._by_key.get(key, ())))
+        found = [m for entity in entities for m in self._mentions[entity] if m.name.first < before]
+        return sorted(found[:_RECALLED_PER_WINDOW], key=lambda mention: mention.name.first)
+
+    def assign(self, names: Sequence[Name], known: Sequence[int], logits: Floats) -> list[int]:
+        """The entity of each name that follows the `known` ones.
+
+        `logits[later, earlier]` scores two of the names as one entity. A name joins the entity
+        whose mentions it matches best on average, if that beats even odds. Failing that, it joins
+        an entity to which an earlier window gave the same name and label.
+        """
+        entities = list(known)
+        for index in range(len(known), len(names)):
+            entity = _best_entity(entities, logits[index, :index])
+            if entity is None:
+                entity = self._by_name.get((names[index].spelling, names[index].label))
+            if entity is None:
+                entity = self.n_entities
+                self.n_entities += 1
+            entities.append(entity)
+        return entities[len(known) :]
+
+    def remember(self, name: Name, entity: int, vector: Floats) -> None:
+        self._by_name[name.spelling, name.label] = entity
+        kept = self._mentions[entity]
+        if len(kept) < _SPELLINGS_PER_ENTITY and all(m.name.words != name.words for m in kept):
+            kept.append(Remembered(name, entity, vector.astype(np.float16)))
+        for key in _keys(name):
+            recent = [other for other in self._by_key[key] if other != entity]
+            self._by_key[key] = [*recent, entity][-_ENTITIES_PER_KEY:]
+
+
+def _keys(name: Name) -> list[str]:
+    parts = [word for word in name.words if len(word) > 2]
+    return [name.spelling, *parts, *([name.initials] if len(name.initials) > 1 else [])]
+
+
+def _best_entity(entities: list[int], logits: Floats) -> int | None:
+    if not entities or logits.max() <= 0:
+        return None
+    distinct, members = np.unique(entities, return_inverse=True)
+    odds = np.bincount(members, weights=np.tanh(logits / 2)) / np.bincount(members)
+    return int(distinct[odds.argmax()]) if odds.max() > 0 else None

@@ -1,0 +1,106 @@
+"""The one document model. Offsets count code points of the text; ends are exclusive."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    import networkx
+
+MentionKind = Literal["name", "nominal", "pronoun"]
+Layer = Literal["entities", "relations"]
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """The characters `text[start:end]` of a document."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """One place where the text refers to an entity. Labelled data has no `score`."""
+
+    start: int
+    end: int
+    text: str
+    kind: MentionKind = "name"
+    score: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A thing that the text speaks of. Its mentions, in text order, are its coreference chain."""
+
+    id: int
+    name: str
+    label: str
+    mentions: list[Mention]
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """A fact about two entities, given by id. `property` is the Wikidata id, if there is one."""
+
+    head: int
+    tail: int
+    label: str
+    property: str | None = None
+    score: float | None = None
+    evidence: list[Span] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text and what was found or labelled in it.
+
+    In an extracted document, an entity's id is its index in `entities`. Two fields matter only
+    to training data: `unlabelled` names the layers that nobody annotated, which differs from
+    there being nothing to find, and `annotated` narrows the entities to some kinds of mention.
+    """
+
+    text: str
+    id: str | int | None = field(default=None, kw_only=True)
+    entities: list[Entity] = field(default_factory=list, kw_only=True)
+    relations: list[Relation] = field(default_factory=list, kw_only=True)
+    meta: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    unlabelled: frozenset[Layer] = field(default=frozenset(), kw_only=True, repr=False)
+    annotated: tuple[MentionKind, ...] | None = field(default=None, kw_only=True, repr=False)
+
+    def triples(self) -> list[tuple[str, str, str]]:
+        """The relations as (head name, label, tail name)."""
+        names = {entity.id: entity.name for entity in self.entities}
+        return [(names[r.head], r.label, names[r.tail]) for r in self.relations]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document in format 1, as plain Python values."""
+        from spanwise.formats.documents import document_to_dict
+
+        return document_to_dict(self)
+
+    def to_json(self, *, indent: int | None = None) -> str:
+        """The document in format 1; on one line unless `indent` is given."""
+        from spanwise.formats.records import dump_json
+
+        return dump_json(self.to_dict(), indent=indent)
+
+    @staticmethod
+    def from_json(source: str | bytes) -> Document:
+        """Read what `to_json` wrote. Raises `DataError` if it is not a valid document."""
+        from spanwise.formats.documents import document_from_json
+
+        return document_from_json(source)
+
+    def to_networkx(self) -> networkx.MultiDiGraph:
+        """A node for each entity, keyed by id, and an edge for each relation, keyed by label."""
+        from spanwise.formats.graphs import document_to_networkx
+
+        return document_to_networkx(self)
+
+    def _repr_html_(self) -> str:
+        from spanwise.view.notebook import document_to_html
+
+        return document_to_html(self)

@@ -1,0 +1,44 @@
+"""What spanwise raises and warns with. A message gives the place, the cause and the remedy."""
+
+import importlib.util
+import warnings
+
+
+class SpanwiseError(Exception):
+    """Base class of the errors that a user can put right."""
+
+
+class UsageError(SpanwiseError, ValueError):
+    """An argument, flag or recipe is wrong, or an extra is not installed."""
+
+
+class DataError(SpanwiseError, ValueError):
+    """An input or a training file cannot be read."""
+
+
+class ModelError(SpanwiseError):
+    """A model or checkpoint is missing, damaged or too new."""
+
+
+class SpanwiseWarning(UserWarning):
+    """The work goes on, but the result may not be what the caller expects."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, SpanwiseWarning, stacklevel=3)
+
+
+_EXTRA_MODULES = {
+    "train": ("torch", "transformers", "accelerate", "onnx", "onnxscript"),
+    "tensorboard": ("tensorboard",),
+}
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    """Fail with the install command unless the extra is installed."""
+    for module in _EXTRA_MODULES[extra]:
+        if importlib.util.find_spec(module) is None:
+            raise UsageError(
+                f"{purpose} needs {module}, which is not installed. "
+                f'In a checkout of spanwise, run: pip install ".[{extra}]"'
+            )

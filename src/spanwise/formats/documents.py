@@ -1,0 +1,193 @@
+"""Format 1: the JSON of a document, as output and as training data."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import msgspec
+
+from spanwise.document import Document, Entity, Layer, Mention, MentionKind, Relation, Span
+from spanwise.errors import DataError
+from spanwise.formats.records import Record, parse_records
+
+FORMAT = 1
+
+_Label = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class _Span(msgspec.Struct):
+    start: int
+    end: int
+    text: str | None = None
+
+
+class _Mention(_Span):
+    kind: MentionKind | None = None
+    score: float | None = None
+
+
+class _Entity(msgspec.Struct):
+    label: _Label
+    mentions: Annotated[list[_Mention], msgspec.Meta(min_length=1)]
+    id: int | None = None
+    name: str | None = None
+
+
+class _Relation(msgspec.Struct):
+    head: int
+    tail: int
+    label: _Label
+    property: str | None = None
+    score: float | None = None
+    evidence: list[_Span] | None = None
+
+
+class _Document(msgspec.Struct):
+    text: str
+    format: int = FORMAT
+    id: str | int | None = None
+    entities: list[_Entity] | None = None
+    relations: list[_Relation] | None = None
+    annotated: list[MentionKind] | None = None
+    meta: dict[str, Any] | None = None
+    # Keys of format 1 that say nothing about a graph.
+    label: Any = None
+    questions: Any = None
+    pages: Any = None
+
+
+_CHILDREN: dict[str, type[msgspec.Struct]] = {
+    "entities": _Entity,
+    "mentions": _Mention,
+    "relations": _Relation,
+    "evidence": _Span,
+}
+
+
+def document_to_dict(document: Document) -> dict[str, Any]:
+    fields: dict[str, Any] = {"format": FORMAT, "id": document.id, "text": document.text}
+    if "entities" not in document.unlabelled:
+        fields["entities"] = [asdict(entity) for entity in document.entities]
+    if "relations" not in document.unlabelled:
+        fields["relations"] = [asdict(relation) for relation in document.relations]
+    if document.annotated is not None:
+        fields["annotated"] = list(document.annotated)
+    if document.meta:
+        fields["meta"] = document.meta
+    return fields
+
+
+def document_from_json(source: str | bytes) -> Document:
+    text = source if isinstance(source, str) else source.decode()
+    records = list(parse_records(text, "JSON"))
+    if len(records) != 1:
+        raise DataError(f"JSON: expected one document, found {len(records)}.")
+    if isinstance(records[0], DataError):
+        raise records[0]
+    return parse_document(records[0])
+
+
+def parse_document(record: Record) -> Document:
+    """Check a record against the format and its text. Unknown keys are passed over."""
+    version = record.fields.get("format")
+    if isinstance(version, int) and version != FORMAT:
+        raise record.error(
+            f"the document has format {version}, and this spanwise reads format {FORMAT}. "
+            "Upgrade spanwise."
+        )
+    raw = record.parse(_Document)
+    entities = [_entity(record, raw.text, e, i) for i, e in enumerate(raw.entities or [])]
+    _check_distinct(record, entities)
+    ids = {entity.id for entity in entities}
+    layers: dict[Layer, Any] = {"entities": raw.entities, "relations": raw.relations}
+    return Document(
+        raw.text,
+        id=raw.id,
+        entities=entities,
+        relations=[_relation(record, raw.text, r, ids) for r in raw.relations or []],
+        meta=raw.meta or {},
+        unlabelled=frozenset(layer for layer, value in layers.items() if value is None),
+        annotated=None if raw.annotated is None else tuple(raw.annotated),
+    )
+
+
+def unknown_keys(
+    fields: dict[str, Any], schema: type[msgspec.Struct] = _Document
+) -> Iterator[tuple[str, set[str]]]:
+    """Each key that format 1 lacks, at any depth, with the known keys that its object lacks."""
+    known = set(schema.__struct_fields__)
+    for key, value in fields.items():
+        if key not in known:
+            yield key, known - fields.keys()
+        elif key in _CHILDREN and isinstance(value, list):
+            for child in value:
+                if isinstance(child, dict):
+                    yield from unknown_keys(child, _CHILDREN[key])
+
+
+def best_name(mentions: list[Mention]) -> str:
+    """The fullest name on one line; a description or a pronoun only if there is no name."""
+
+    def rank(mention: Mention) -> tuple[bool, bool, int, bool]:
+        words = len(mention.text.split())
+        return mention.kind == "name", mention.kind == "nominal", words, not mention.text.isupper()
+
+    return " ".join(max(mentions, key=rank).text.split())
+
+
+def _entity(record: Record, text: str, raw: _Entity, position: int) -> Entity:
+    by_span = {
+        (m.start, m.end): Mention(
+            m.start, m.end, _quote(record, text, m), m.kind or "name", m.score
+        )
+        for m in raw.mentions
+    }
+    mentions = [by_span[span] for span in sorted(by_span)]
+    entity_id = position if raw.id is None else raw.id
+    return Entity(entity_id, raw.name or best_name(mentions), raw.label, mentions)
+
+
+def _relation(record: Record, text: str, raw: _Relation, ids: set[int]) -> Relation:
+    for role, entity in (("head", raw.head), ("tail", raw.tail)):
+        if entity not in ids:
+            raise record.error(
+                f"the {role} of relation {raw.label!r} is {entity}, and no entity has that id."
+            )
+    if raw.head == raw.tail:
+        raise record.error(f"relation {raw.label!r} has entity {raw.head} as head and as tail.")
+    for span in raw.evidence or []:
+        _quote(record, text, span)
+    evidence = [Span(span.start, span.end) for span in raw.evidence or []]
+    return Relation(raw.head, raw.tail, raw.label, raw.property, raw.score, evidence)
+
+
+def _quote(record: Record, text: str, span: _Span) -> str:
+    quoted = text[span.start : span.end]
+    if span.end > len(text):
+        fault = f"runs past the text, which has {len(text)} characters"
+    elif not 0 <= span.start < span.end or quoted.isspace():
+        fault = "covers no text"
+    elif span.text is not None and span.text != quoted:
+        fault = f"covers {quoted!r}, but its `text` says {span.text!r}"
+    else:
+        return quoted
+    raise record.error(
+        f"span [{span.start}, {span.end}) {fault}. Offsets count characters, not bytes or tokens, "
+        "and `end` is exclusive."
+    )
+
+
+def _check_distinct(record: Record, entities: list[Entity]) -> None:
+    ids: set[int] = set()
+    owners: dict[tuple[int, int], int] = {}
+    for entity in entities:
+        if entity.id in ids:
+            raise record.error(f"two entities have the id {entity.id}. Give each its own.")
+        ids.add(entity.id)
+        for mention in entity.mentions:
+            owner = owners.setdefault((mention.start, mention.end), entity.id)
+            if owner != entity.id:
+                raise record.error(
+                    f"span [{mention.start}, {mention.end}) is in entities {owner} and "
+                    f"{entity.id}. A span belongs to one entity."
+                )

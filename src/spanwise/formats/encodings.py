@@ -1,0 +1,70 @@
+"""Bytes to text, in the encodings that people save files in."""
+
+import codecs
+
+from spanwise.errors import DataError, warn
+
+# UTF-32 comes first because its little-endian mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_BINARY_KINDS = {b"%PDF-": "a PDF", b"PK\x03\x04": "a ZIP archive or an Office file"}
+_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\v\f\r\x1a\x1b"))
+_ASCII_BYTES = bytes(range(128))
+SAMPLE_BYTES = 4096
+
+
+def wide_encoding(sample: bytes) -> str | None:
+    """UTF-16 or UTF-32 if the first bytes of a file say so, with or without a byte-order mark."""
+    for mark, encoding in _MARKS:
+        if sample.startswith(mark):
+            return encoding
+    for encoding, high, low in (("utf-16-le", 1, 0), ("utf-16-be", 0, 1)):
+        if (
+            sample[high::2].count(0) > len(sample) / 3
+            and sample[low::2].count(0) <= len(sample) / 50
+        ):
+            return encoding
+    return None
+
+
+def refuse_binary(sample: bytes, place: str) -> None:
+    kind = next((kind for magic, kind in _BINARY_KINDS.items() if sample.startswith(magic)), None)
+    if kind is None and wide_encoding(sample) is None:
+        controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
+        kind = "binary data" if controls > max(1, len(sample) // 50) else None
+    if kind:
+        raise DataError(f"{place}: this is {kind}, not text. Save it as plain text first.")
+
+
+def decode(data: bytes, place: str) -> str:
+    """The text without its byte-order mark. Line ends stay, and a guessed encoding is reported."""
+    encoding = wide_encoding(data[:SAMPLE_BYTES]) or "utf-8"
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        guess = _legacy_encoding(data) if encoding == "utf-8" else None
+        if guess is None:
+            raise DataError(
+                f"{place}: byte {error.start:,} is not valid {encoding.upper()}. The text is cut "
+                "off or mixes encodings; save it again as UTF-8."
+            ) from None
+    warn(f"{place}: not UTF-8, so it was read as {guess}.")
+    return data.decode(guess)
+
+
+def _legacy_encoding(data: bytes) -> str | None:
+    high_bytes = len(data.translate(None, _ASCII_BYTES))
+    stray_bytes = len(data) - len(data.decode(errors="ignore").encode())
+    if stray_bytes < high_bytes / 2:  # mostly good UTF-8, which a code page would garble
+        return None
+    # Detectors misjudge English with a few accents, and that is nearly always Windows-1252.
+    if high_bytes < len(data) / 4 and "\ufffd" not in data.decode("cp1252", errors="replace"):
+        return "windows-1252"
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data).best()
+    return match.encoding if match else None

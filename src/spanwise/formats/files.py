@@ -1,0 +1,142 @@
+"""Open files for reading, list folders and write files atomically."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import os
+import re
+import secrets
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from spanwise.errors import DataError
+from spanwise.formats.encodings import SAMPLE_BYTES, refuse_binary
+from spanwise.limits import MAX_UNPACKED_MB
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+STDIN = "-"
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+class Source(io.BufferedReader):
+    """The bytes of a file, unpacked if it is gzipped, with a `sample` of the first ones."""
+
+    def __init__(self, stream: io.BufferedIOBase, name: str, max_unpacked_mb: int | None) -> None:
+        self.place = name
+        self.sample = stream.readline(SAMPLE_BYTES)
+        while self.sample.isspace() and (line := stream.readline(SAMPLE_BYTES - len(self.sample))):
+            self.sample += line
+        super().__init__(_Replay(self.sample, stream, name, max_unpacked_mb))
+
+
+class _Replay(io.RawIOBase):
+    """Gives back the sample and then the rest, since a pipe cannot be rewound."""
+
+    def __init__(
+        self, sample: bytes, rest: io.BufferedIOBase, name: str, max_mb: int | None
+    ) -> None:
+        self._sample, self._rest = io.BytesIO(sample), rest
+        self._name, self._max_mb, self._total = name, max_mb, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: WriteableBuffer) -> int:
+        count = self._sample.readinto(buffer) or self._rest.readinto1(buffer)
+        self._total += count
+        if self._max_mb is not None and self._total > self._max_mb * 1_000_000:
+            raise DataError(
+                f"{self._name}: unpacks to more than {self._max_mb} MB. Unpack it first, or raise "
+                "the limit with --max-unpacked-mb."
+            )
+        return count
+
+
+@contextmanager
+def open_source(path: Path | str, *, max_unpacked_mb: int = MAX_UNPACKED_MB) -> Iterator[Source]:
+    """Open a file, or standard input for "-". Any fault while reading becomes a `DataError`."""
+    name = "stdin" if path == STDIN else str(path)
+    try:
+        with ExitStack() as stack:
+            stream = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
+            source = Source(stream, name, None)  # type: ignore[arg-type]
+            if source.sample.startswith(b"\x1f\x8b"):
+                source = Source(gzip.GzipFile(fileobj=source), name, max_unpacked_mb)
+            refuse_binary(source.sample, name)
+            yield source
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise DataError(f"{name}: the gzip data is cut off or damaged. Fetch it again.") from None
+    except FileNotFoundError:
+        raise DataError(f"{name}: no such file or folder. Check the path.") from None
+    except OSError as error:
+        raise DataError(f"{name}: cannot be read: {error.strerror or error}.") from None
+
+
+def files_under(path: Path) -> list[Path]:
+    """The path itself, or a folder's visible files at any depth, in natural order."""
+    if not path.is_dir():
+        return [path]
+    found: list[Path] = []
+
+    def note_unreadable(error: OSError) -> None:
+        found.append(Path(error.filename))  # opening it will then report the cause
+
+    visited = set()
+    for folder, subfolders, names in os.walk(path, onerror=note_unreadable, followlinks=True):
+        real = os.path.realpath(folder)
+        subfolders[:] = [] if real in visited else sorted(filter(_visible, subfolders))
+        if real not in visited:
+            found += (Path(folder, name) for name in filter(_visible, names))
+        visited.add(real)
+    if not found:
+        raise DataError(f"{path}: the folder has no files.")
+    return sorted(found, key=_natural_order)
+
+
+def _visible(name: str) -> bool:
+    return not name.startswith((".", "~$")) and name.lower() not in _SYSTEM_FILES
+
+
+def _natural_order(path: Path) -> tuple[str, str]:
+    """Puts chapter2 before chapter10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path).casefold()), str(path)
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """A scratch path that replaces `path` when the block succeeds, and vanishes when it fails."""
+    path = Path(os.path.realpath(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
+    try:
+        scratch.touch(exist_ok=False)
+        mode = (path if path.exists() else scratch).stat().st_mode
+        yield scratch
+        with scratch.open("r+b") as written:
+            os.fsync(written.fileno())
+        scratch.chmod(mode)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_writer(path: Path) -> Iterator[BinaryIO]:
+    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+        with path.open("wb") as stream:
+            yield stream
+    else:
+        with atomic_path(path) as scratch, scratch.open("wb") as stream:
+            yield stream
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    with atomic_writer(path) as stream:
+        stream.write(content.encode() if isinstance(content, str) else content)

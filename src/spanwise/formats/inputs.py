@@ -1,0 +1,114 @@
+"""The texts to read, from files, folders and standard input."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from spanwise.document import Document
+from spanwise.errors import DataError
+from spanwise.formats.encodings import decode, wide_encoding
+from spanwise.formats.files import STDIN, Source, files_under, open_source
+from spanwise.formats.records import Record, read_records
+from spanwise.limits import MAX_CHARACTERS, MAX_UNPACKED_MB, too_long
+
+InputFormat = Literal["text", "jsonl"]
+
+_RECORD_SUFFIXES = {".jsonl", ".ndjson", ".json"}
+_OPENS_RECORDS = re.compile(r'[\s\ufeff]*(\{\s*"[^"]*"\s*:|\[\s*\{|[\[{]\s*$)')
+
+
+@dataclass(slots=True)
+class InputReader:
+    """Yields a `DataError` in place of what it cannot read, and goes on with the rest."""
+
+    input_format: InputFormat | None = None
+    max_characters: int = MAX_CHARACTERS
+    max_unpacked_mb: int = MAX_UNPACKED_MB
+    skip: Path | None = None  # the output, which may lie in an input folder
+    saw_collection: bool = False  # whether a folder or a file of records has been opened
+
+    def read(self, inputs: Iterable[str]) -> Iterator[Document | DataError]:
+        for name in inputs:
+            try:
+                paths = self._files(name)
+            except DataError as error:
+                yield error
+                continue
+            for path in paths:
+                try:
+                    yield from self._read_file(path)
+                except DataError as error:
+                    yield error
+
+    def total_bytes(self, inputs: Iterable[str]) -> int | None:
+        """Roughly the characters to come; None where a pipe or compression hides their number."""
+        total = 0
+        for name in inputs:
+            with suppress(DataError, OSError):  # reading will report it
+                for path in map(Path, self._files(name)):
+                    if path.suffix == ".gz" or str(path) == STDIN:
+                        return None
+                    total += path.stat().st_size
+        return total or None
+
+    def _files(self, name: str) -> list[Path | str]:
+        if name == STDIN or not Path(name).is_dir():
+            return [name]
+        self.saw_collection = True
+        skip = self.skip and self.skip.resolve()
+        return [path for path in files_under(Path(name)) if path.resolve() != skip]
+
+    def _read_file(self, path: Path | str) -> Iterator[Document | DataError]:
+        with open_source(path, max_unpacked_mb=self.max_unpacked_mb) as source:
+            if (self.input_format or _guess_format(path, source)) == "text":
+                yield Document(self._read_text(source), id=source.place)
+                return
+            self.saw_collection = True
+            for record in read_records(source):
+                yield record if isinstance(record, DataError) else self._document(record, source)
+
+    def _read_text(self, source: Source) -> str:
+        most_bytes = 4 * (self.max_characters + 1)  # no encoding takes more, with its mark
+        data = bytearray()
+        while len(data) <= most_bytes and (block := source.read(1 << 20)):
+            data += block
+        text = decode(bytes(data), source.place) if len(data) <= most_bytes else None
+        if text is None or len(text) > self.max_characters:
+            raise too_long(source.place, self.max_characters)
+        return text
+
+    def _document(self, record: Record, source: Source) -> Document | DataError:
+        meta = dict(record.fields)
+        text, record_id = (meta.pop(_key(meta, name), None) for name in ("text", "id"))
+        if not isinstance(text, str):
+            return record.error(
+                f"a record needs a string `text`, and this one has the keys "
+                f"{list(record.fields)[:8]}. To read the file as prose, use --input-format text."
+            )
+        if len(text) > self.max_characters:
+            return too_long(record.place, self.max_characters)
+        if record_id is None:
+            record_id = f"{source.place}:{record.number}"
+        elif type(record_id) not in (str, int):
+            return record.error(f"`id` must be a string or a whole number, not {record_id!r}.")
+        if meta.get("format") == 1 and "entities" in meta:  # an earlier result is read afresh
+            earlier = meta.pop("meta", None)
+            meta = {k: v for k, v in meta.items() if k not in ("format", "entities", "relations")}
+            meta |= earlier if isinstance(earlier, dict) else {}
+        return Document(text, id=record_id, meta=meta)
+
+
+def _key(fields: dict[str, object], name: str) -> str:
+    """The record's own spelling of a key, since spreadsheets export "Text" and "ID"."""
+    return name if name in fields else next((k for k in fields if k.strip().lower() == name), name)
+
+
+def _guess_format(path: Path | str, source: Source) -> InputFormat:
+    suffix = Path(str(path).lower().removesuffix(".gz")).suffix
+    if suffix:
+        return "jsonl" if suffix in _RECORD_SUFFIXES else "text"
+    opening = source.sample.decode(wide_encoding(source.sample) or "utf-8", errors="ignore")
+    return "jsonl" if _OPENS_RECORDS.match(opening) else "text"

@@ -1,0 +1,133 @@
+"""JSON records with the place that each came from, whether saved as lines or as one list."""
+
+import difflib
+import io
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, TypeVar
+
+import msgspec
+
+from spanwise.errors import DataError
+from spanwise.formats.encodings import decode, wide_encoding
+from spanwise.formats.files import Source
+
+T = TypeVar("T")
+
+# JSON allows these raw, but they split lines in some readers, steer terminals or break UTF-8.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_BLANK = re.compile(r"[\s\ufeff\x1a]*")
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)  # NaN is a missing value
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    place: str  # such as "train.jsonl, line 41"
+    number: int
+    fields: dict[str, Any]
+
+    def parse(self, schema: type[T]) -> T:
+        try:
+            return msgspec.convert(self.fields, schema)
+        except msgspec.ValidationError as error:
+            raise self.error(f"{explain(error)}.") from None
+
+    def error(self, cause: str) -> DataError:
+        return DataError(f"{self.place}: {cause}")
+
+
+def explain(error: msgspec.DecodeError) -> str:
+    """msgspec's complaint as part of a sentence."""
+    message = str(error).replace(" - at `$.", " at `").replace("Object missing", "Missing")
+    message = message.replace("Object contains unknown", "Unknown")
+    return message if message.startswith("JSON") else message[0].lower() + message[1:]
+
+
+def nearest(word: str, known: Collection[str]) -> str | None:
+    """The known word that this one is probably a misspelling of."""
+    by_folded = {choice.casefold(): choice for choice in known}
+    matches = difflib.get_close_matches(word.strip().casefold(), by_folded, n=1, cutoff=0.75)
+    return by_folded[matches[0]] if matches else None
+
+
+def dump_json(value: Any, *, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def read_records(source: Source) -> Iterator[Record | DataError]:
+    """Stream JSON Lines, where a bad line costs only itself; or read a list or indented objects."""
+    lines = _numbered_lines(source)
+    first = next(lines, None)
+    if first is None:
+        return
+    number, line = first
+    if _spans_lines(line):
+        rest = line + b"".join(line for _, line in lines)
+        yield from parse_records("\n" * (number - 1) + decode(rest, source.place), source.place)
+        return
+    for number, line in chain([first], lines):
+        try:
+            text = decode(line, f"{source.place}, line {number}")
+            yield from parse_records(text, source.place, first_line=number)
+        except DataError as error:
+            yield error
+
+
+def parse_records(text: str, name: str, *, first_line: int = 1) -> Iterator[Record | DataError]:
+    """The objects in a run of JSON values, each an object or a list of objects."""
+    position, line = 0, first_line
+    while (start := _skip_blank(text, position)) < len(text):
+        line += text.count("\n", position, start)
+        try:
+            value, position = _DECODER.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise _syntax_error(error, name, first_line) from None
+        except (RecursionError, ValueError):
+            raise DataError(f"{name}, line {line}: the JSON is too deep or too large.") from None
+        if isinstance(value, list):
+            items = [(f"{name}, record {n}", n, item) for n, item in enumerate(value, start=1)]
+        else:
+            items = [(f"{name}, line {line}", line, value)]
+        for place, number, item in items:
+            if isinstance(item, dict):
+                yield Record(place, number, item)
+            else:
+                yield DataError(f"{place}: expected a JSON object, found {dump_json(item)[:40]}.")
+        line += text.count("\n", start, position)
+
+
+def _skip_blank(text: str, position: int) -> int:
+    blank = _BLANK.match(text, position)
+    return blank.end() if blank else position
+
+
+def _syntax_error(error: json.JSONDecodeError, name: str, first_line: int) -> DataError:
+    content = error.doc.rstrip()
+    if error.pos >= len(content) or error.msg.startswith("Unterminated"):
+        line = first_line + content.count("\n")
+        return DataError(f"{name}, line {line}: the JSON stops before its end. Is it cut off?")
+    return DataError(
+        f"{name}, line {first_line + error.lineno - 1}, column {error.colno}: not valid JSON "
+        f"({error.msg.lower()})."
+    )
+
+
+def _spans_lines(first_line: bytes) -> bool:
+    opening = first_line.removeprefix(b"\xef\xbb\xbf").strip()
+    return opening.startswith(b"[") or opening == b"{"
+
+
+def _numbered_lines(source: Source) -> Iterator[tuple[int, bytes]]:
+    """The lines from the first that is not blank, in an encoding that ASCII is a part of."""
+    lines: Iterable[bytes] = source
+    if wide_encoding(source.sample):
+        lines = io.BytesIO(decode(source.read(), source.place).encode())
+    started = False
+    for number, line in enumerate(lines, start=1):
+        started = started or bool(line.removeprefix(b"\xef\xbb\xbf").strip())
+        if started:
+            yield number, line

@@ -1,0 +1,81 @@
+"""Training, evaluation, prediction and export as functions. Torch is imported only on a call."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from spanwise.errors import require_extra
+from spanwise.formats.datasets import DatasetReader
+from spanwise.formats.files import write_atomically
+from spanwise.learning.recipe import load_recipe
+from spanwise.runtime.backend import BackendName
+from spanwise.runtime.folder import Precision, open_model
+
+PathLike = str | os.PathLike[str]
+
+
+def train(
+    task: str,
+    *,
+    output: PathLike,
+    config: PathLike | None = None,
+    data_dir: PathLike = ".",
+    overwrite: bool = False,
+    **settings: Any,
+) -> dict[str, float]:
+    """Train a model into the folder `output` and return its dev scores.
+
+    `settings` are recipe keys, such as `train`, `dev`, `base` and `max_steps`; they override the
+    TOML file `config`. Relative data paths start at `data_dir`. The same call resumes an
+    interrupted run, unless `overwrite` is set, which also allows replacing a finished model.
+    """
+    require_extra("train", "Training")
+    recipe = load_recipe(task, Path(config) if config else None, settings)
+    from spanwise.learning.run import run_training
+
+    folder = Path(output).expanduser()
+    return run_training(recipe, folder, data_dir=Path(data_dir), overwrite=overwrite)
+
+
+def evaluate(
+    model: PathLike,
+    data: Path,
+    reader: DatasetReader,
+    *,
+    limit: int | None = None,
+    backend: BackendName | None = None,
+    device: str = "cpu",
+) -> dict[str, float]:
+    require_extra("train", "Evaluation")
+    folder = open_model(model)
+    from spanwise.learning.tasks import task_of
+
+    task = task_of(folder)
+    return task.evaluate(folder, task.read(data, reader)[:limit], backend=backend, device=device)
+
+
+def predict(
+    model: PathLike,
+    data: Path,
+    reader: DatasetReader,
+    output: Path,
+    *,
+    backend: BackendName | None = None,
+    device: str = "cpu",
+) -> None:
+    require_extra("train", "Prediction")
+    folder = open_model(model)
+    from spanwise.learning.tasks import task_of
+
+    content = task_of(folder).predict(folder, data, reader, backend=backend, device=device)
+    write_atomically(output, content)
+
+
+def export(model: PathLike, precision: Precision, *, output: Path | None = None) -> Path:
+    """Write ONNX graphs into the model's folder, or a copy that has only those into `output`."""
+    require_extra("train", "Export")
+    folder = open_model(model)
+    from spanwise.learning.export import export_model
+    from spanwise.learning.tasks import task_of
+
+    return export_model(task_of(folder).load(folder), folder, precision, output=output).path

@@ -1,0 +1,21 @@
+"""The torch side of the runtime's back-end protocol."""
+
+import torch
+
+from spanwise.arrays import Arrays
+from spanwise.learning.task import TaskModel
+
+
+class TorchBackend:
+    """Runs a model's stages in full precision, wherever the model is."""
+
+    def __init__(self, model: TaskModel) -> None:
+        self._model = model.eval()
+        self._device = next(model.parameters()).device
+
+    def run(self, stage: str, inputs: Arrays) -> Arrays:
+        tensors = {name: torch.tensor(array, device=self._device) for name, array in inputs.items()}
+        with torch.no_grad():
+            outputs = getattr(self._model, stage)(**tensors)
+        names = self._model.stages[stage].outputs
+        return {name: tensor.cpu().numpy() for name, tensor in zip(names, outputs, strict=True)}

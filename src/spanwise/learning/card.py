@@ -1,0 +1,57 @@
+"""The model card that a training run writes."""
+
+from collections.abc import Mapping
+
+from spanwise.learning.checkpoints import RunState
+from spanwise.learning.data import TrainingData
+from spanwise.learning.recipe import Recipe
+
+_UNSTATED = "not stated"
+
+
+def model_card(
+    name: str, recipe: Recipe, data: TrainingData, state: RunState, scores: Mapping[str, float]
+) -> str:
+    card, before = recipe.card, state.scores_before or {}
+    sources = [
+        f"| `{source.path}` | training, {len(records):,} records | {source.credit or _UNSTATED} |"
+        for source, records in zip(recipe.train, data.train, strict=True)
+    ] + [
+        f"| `{s.path}` | selection and calibration | {s.credit or _UNSTATED} |" for s in recipe.dev
+    ]
+    figures = [
+        f"| {metric} | {value:.1f} |" + (f" {before[metric]:.1f} |" if metric in before else "")
+        for metric, value in scores.items()
+    ]
+    limits = card.limits or ["The model has been measured on its dev data only."]
+    lines = [
+        f"# {card.name or name}",
+        "",
+        card.summary or f"A spanwise model for the task `{recipe.task}`.",
+        "",
+        f"- Licence of the weights: {card.licence or _UNSTATED}.",
+        f"- Base: `{recipe.base}`. Its credit and licence: {card.base_credit or _UNSTATED}.",
+        f"- Teacher models: {card.teachers or 'none'}.",
+        f"- Recipe: `recipe.toml` in this folder. The weights are those of step "
+        f"{state.best_step:,} of {state.step:,}, after {state.seconds / 60:.0f} minutes of training.",
+        "",
+        "## Data",
+        "",
+        "| File | Use | Credit and licence |",
+        "| --- | --- | --- |",
+        *sources,
+        "",
+        "## Dev scores",
+        "",
+        f"In full precision, on {len(data.dev):,} records from {data.dev_origin}. The weights and "
+        "thresholds were chosen on these records, so expect a little less on new text.",
+        "",
+        "| Metric | Score |" + (" Before training |" if before else ""),
+        "| --- | --- |" + (" --- |" if before else ""),
+        *figures,
+        "",
+        "## Limits",
+        "",
+        *(f"- {limit}" for limit in limits),
+    ]
+    return "\n".join(lines) + "\n"

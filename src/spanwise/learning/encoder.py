@@ -1,0 +1,128 @@
+"""Any Hugging Face encoder, with an embedding of letter case added to its input."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import transformers
+from torch import Tensor, nn
+
+from spanwise.errors import ModelError
+from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.words import Case
+
+_USUAL_POSITIONS = 512
+
+
+class Encoder(nn.Module):
+    def __init__(self, transformer: Any) -> None:
+        super().__init__()
+        if getattr(transformer, "pooler", None) is not None:
+            transformer.pooler = None
+        self.transformer = transformer
+        # Starts at zero, so a cased encoder loses nothing by it.
+        self.cases = nn.Embedding(len(Case), transformer.get_input_embeddings().weight.shape[1])
+        nn.init.zeros_(self.cases.weight)
+
+    @staticmethod
+    def pretrained(base: str, *, dropout: float) -> tuple[Encoder, PieceTokenizer]:
+        """Load a hub id or a Hugging Face folder. No weight is left random without an error."""
+        try:
+            with _quiet():
+                config = transformers.AutoConfig.from_pretrained(base)
+                _require_encoder(base, config)
+                tokenizer = transformers.AutoTokenizer.from_pretrained(base).backend_tokenizer
+                transformer, report = transformers.AutoModel.from_pretrained(
+                    base,
+                    config=_with_dropout(config, dropout),
+                    dtype="float32",
+                    output_loading_info=True,
+                )
+        except ModelError:
+            raise
+        except Exception as error:  # transformers, the hub client and safetensors each have theirs
+            cause = str(error).strip().partition("\n")[0]
+            raise ModelError(
+                f"The base {base!r} cannot be loaded: {cause} It must be a bundled model, a model "
+                "folder, or a Hugging Face encoder with a fast tokenizer."
+            ) from None
+        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+            raise ModelError(
+                f"The base {base!r} lacks {len(missing)} of its encoder's weights, such as "
+                f"{missing[0]}. Check that its config.json belongs to its weights."
+            )
+        if tokenizer.get_vocab_size() <= len(tokenizer.get_added_tokens_decoder()):
+            raise ModelError(f"The base {base!r} has no vocabulary. Add its tokenizer files.")
+        return Encoder(transformer), PieceTokenizer(tokenizer.to_str())
+
+    @staticmethod
+    def from_config(fields: dict[str, Any], *, dropout: float) -> Encoder:
+        """The architecture that `config` describes, with its weights still to be loaded."""
+        with _quiet():
+            config = _with_dropout(transformers.AutoConfig.for_model(**fields), dropout)
+            return Encoder(transformers.AutoModel.from_config(config, dtype="float32"))
+
+    @property
+    def config(self) -> dict[str, Any]:
+        fields: dict[str, Any] = json.loads(self.transformer.config.to_json_string(use_diff=False))
+        return {key: value for key, value in fields.items() if not key.startswith("_")}
+
+    @property
+    def width(self) -> int:
+        return int(self.transformer.config.hidden_size)
+
+    @property
+    def max_pieces(self) -> int:
+        positions = getattr(self.transformer.config, "max_position_embeddings", -1)
+        # RoBERTa and its kin count positions from just after the padding id.
+        padding = getattr(getattr(self.transformer, "embeddings", None), "padding_idx", None)
+        reserved = 0 if padding is None else padding + 1
+        return int(positions - reserved) if positions > 0 else _USUAL_POSITIONS
+
+    def use_plain_attention(self) -> None:
+        """On the CPU it trains faster than the fused kernel, and it exports to simpler graphs."""
+        with _quiet():
+            self.transformer.set_attn_implementation("eager")
+
+    def freeze_embeddings(self) -> None:
+        self.transformer.get_input_embeddings().requires_grad_(False)
+
+    def forward(self, piece_ids: Tensor, piece_cases: Tensor, mask: Tensor | None = None) -> Tensor:
+        """(batch, piece) to (batch, piece, width). `mask` is False on padding."""
+        embedded = self.transformer.get_input_embeddings()(piece_ids) + self.cases(piece_cases)
+        states: Tensor = self.transformer(inputs_embeds=embedded, attention_mask=mask)[0]
+        return states
+
+
+def _require_encoder(base: str, config: Any) -> None:
+    causal = any(name.endswith(("CausalLM", "LMHeadModel")) for name in config.architectures or [])
+    if causal or getattr(config, "is_encoder_decoder", False):
+        raise ModelError(
+            f"The base {base!r} is a {config.model_type} model that generates text. Use an encoder "
+            "such as BERT, RoBERTa, DeBERTa or MiniLM."
+        )
+
+
+def _with_dropout(config: Any, dropout: float) -> Any:
+    for name, value in config.to_dict().items():
+        if "dropout" in name and type(value) in (int, float):
+            setattr(config, name, dropout)
+    return config
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Hide transformers' reports of unused task heads, and leave its settings as they were."""
+    logging = transformers.utils.logging
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()

@@ -1,0 +1,67 @@
+"""The device and the arithmetic that a run uses."""
+
+import ctypes
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate.state import AcceleratorState
+
+from spanwise.errors import UsageError
+
+
+def choose_device(wanted: str) -> torch.device:
+    """The wanted device or an error; never another one in silence."""
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    available["cpu"] = True
+    if wanted == "auto":
+        return torch.device(next(kind for kind, present in available.items() if present))
+    kind, _, index = wanted.partition(":")
+    if not available.get(kind) or (index and not index.isdigit()):
+        present = ", ".join(kind for kind, present in available.items() if present)
+        raise UsageError(f"The device {wanted!r} is not available. This machine has: {present}.")
+    return torch.device(wanted)
+
+
+def choose_precision(wanted: str, device: torch.device) -> str:
+    """Mixed precision by default wherever the hardware does it natively."""
+    if wanted == "fp16" and device.type != "cuda":
+        raise UsageError("fp16 needs a CUDA device. Use the precision bf16 or fp32.")
+    if wanted != "auto":
+        return wanted
+    if device.type == "cuda":
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    native = getattr(torch.cpu, "_is_avx512_bf16_supported", None)
+    return "bf16" if device.type == "cpu" and native and native() else "fp32"
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from giving the system back what every step has to ask for again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
+
+
+@contextmanager
+def accelerated(device: str, precision: str) -> Iterator[Accelerator]:
+    chosen = choose_device(device)
+    arithmetic = choose_precision(precision, chosen)
+    if chosen.type == "cpu":
+        _keep_freed_memory()
+    accelerator = Accelerator(
+        cpu=chosen.type == "cpu",
+        mixed_precision="no" if arithmetic == "fp32" else arithmetic,
+        # A batch may have no labels for one of the heads.
+        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+    )
+    try:
+        yield accelerator
+    finally:
+        if "WORLD_SIZE" in os.environ:
+            accelerator.end_training()
+        # Accelerate's state is global, and would refuse a later run with another precision.
+        AcceleratorState._reset_state(reset_partial_state=True)

@@ -1,0 +1,1 @@
+"""Span representations, scorers and losses that tasks compose."""

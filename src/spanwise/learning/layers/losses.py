@@ -1,0 +1,37 @@
+"""Losses. Each is a sum; the trainer divides it by its count over the whole optimizer step."""
+
+from torch import Tensor
+from torch.nn import functional
+
+IGNORED = -100
+
+
+def span_loss(logits: Tensor, classes: Tensor) -> Tensor:
+    """Cross-entropy over (..., class) logits, leaving out the spans whose class is `IGNORED`."""
+    return functional.cross_entropy(
+        logits.float().flatten(0, -2), classes.flatten(), ignore_index=IGNORED, reduction="sum"
+    )
+
+
+def binary_loss(logits: Tensor, gold: Tensor, *, counted: Tensor | None = None) -> Tensor:
+    """Binary cross-entropy over the cells where `counted`, which broadcasts, is true."""
+    losses = functional.binary_cross_entropy_with_logits(
+        logits.float(), gold.float(), reduction="none"
+    )
+    return (losses if counted is None else losses * counted).sum()
+
+
+def incomplete_label_loss(
+    logits: Tensor, gold: Tensor, recall_logits: Tensor, *, counted: Tensor
+) -> Tensor:
+    """Binary cross-entropy for labels that miss true facts.
+
+    A fact is labelled if it is true and the annotators caught it, so
+    P(labelled) = sigmoid(logit) * sigmoid(recall logit). An unlabelled fact that the model is
+    sure of then costs a bounded amount, and the logits keep meaning "true".
+    """
+    logits = logits.float()
+    labelled = functional.logsigmoid(logits) + functional.logsigmoid(recall_logits)
+    missed = logits + functional.logsigmoid(-recall_logits)
+    unlabelled = functional.softplus(missed) - functional.softplus(logits)
+    return -(labelled.where(gold, unlabelled) * counted).sum()

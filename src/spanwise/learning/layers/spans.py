@@ -1,0 +1,57 @@
+"""Spans of words: scoring every candidate, and a vector for each chosen one."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def rows(table: Tensor, indices: Tensor) -> Tensor:
+    """`table[indices]`, with a gradient that is summed in a fixed order on the CPU."""
+    return functional.embedding(indices, table)
+
+
+def span_means(states: Tensor, first: Tensor, last: Tensor) -> Tensor:
+    """The mean of `states[first : last + 1]` for index tensors that broadcast together."""
+    totals = functional.pad(states.float().cumsum(dim=0), (0, 0, 1, 0))
+    return (rows(totals, last + 1) - rows(totals, first)) / (last - first + 1).unsqueeze(-1)
+
+
+class SpanScorer(nn.Module):
+    """Classifies each span of up to `longest` words from its ends, its mean and its width."""
+
+    def __init__(self, state_width: int, width: int, *, longest: int, n_labels: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(state_width, 3 * width)
+        self.widths = nn.Parameter(torch.zeros(longest, width))
+        self.classify = nn.Linear(width, 1 + n_labels)
+        with torch.no_grad():
+            self.classify.bias[0] = 6.0  # hardly any span is a mention
+
+    def forward(self, states: Tensor) -> Tensor:
+        """(word, state) to (first word, width - 1, 1 + label). Spans past the end are noise."""
+        n_words, longest = states.shape[0], self.widths.shape[0]
+        opens, closes, insides = self.project(states).chunk(3, dim=-1)
+        first = torch.arange(n_words, device=states.device).unsqueeze(1)
+        last = (first + torch.arange(longest, device=states.device)).clamp(max=n_words - 1)
+        hidden = opens.unsqueeze(1) + rows(closes, last) + span_means(insides, first, last)
+        logits: Tensor = self.classify(functional.gelu(hidden + self.widths))
+        return logits
+
+
+class MentionEmbedder(nn.Module):
+    """A mention's vector, from its ends, its mean and its label."""
+
+    def __init__(self, state_width: int, width: int, *, n_labels: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(3 * state_width, width)
+        self.labels = nn.Embedding(n_labels, width)
+        self.norm = nn.LayerNorm(width)
+        nn.init.normal_(self.labels.weight, std=0.1)
+
+    def forward(
+        self, states: Tensor, first_words: Tensor, last_words: Tensor, labels: Tensor
+    ) -> Tensor:
+        mean = span_means(states, first_words, last_words)
+        parts = torch.cat([rows(states, first_words), rows(states, last_words), mean], dim=-1)
+        vectors: Tensor = self.norm(self.project(parts) + self.labels(labels))
+        return vectors  # (mention, width)

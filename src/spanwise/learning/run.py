@@ -1,0 +1,161 @@
+"""A training run from start to end: check, prepare, train, save, export."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import torch
+from filelock import FileLock, Timeout
+
+from spanwise.errors import UsageError, require_extra
+from spanwise.formats.files import write_atomically
+from spanwise.learning import checkpoints
+from spanwise.learning.card import model_card
+from spanwise.learning.data import read_data
+from spanwise.learning.export import export_model
+from spanwise.learning.hardware import accelerated
+from spanwise.learning.recipe import Recipe, parse_section
+from spanwise.learning.schedule import Schedule
+from spanwise.learning.task import Task
+from spanwise.learning.tasks import task_named
+from spanwise.learning.trainer import Trainer
+from spanwise.runtime.folder import (
+    CARD,
+    MANIFEST,
+    RECIPE,
+    TOKENIZER,
+    WEIGHTS,
+    Manifest,
+    ModelFolder,
+    find_model,
+)
+from spanwise.view.console import say
+
+_LOCK = ".lock"
+
+
+def run_training(
+    recipe: Recipe, output: Path, *, data_dir: Path, overwrite: bool
+) -> dict[str, float]:
+    kind = task_named(recipe.task)
+    recipe = msgspec.structs.replace(recipe, base=recipe.base or kind.default_base)
+    _check_recipe(recipe, kind)
+    _check_output(output, overwrite=overwrite)
+    data = read_data(kind, recipe, data_dir)
+    base = _find_base(recipe, output)
+
+    with accelerated(recipe.device, recipe.precision) as accelerator:
+        leads = accelerator.is_main_process
+        torch.manual_seed(recipe.seed)
+        task = kind.start(recipe, base, [record for records in data.train for record in records])
+        if recipe.freeze_embeddings:
+            task.model.encoder.freeze_embeddings()
+        if accelerator.device.type == "cpu":
+            task.model.encoder.use_plain_attention()
+        groups = list(map(task.examples, data.train, recipe.train))
+        examples = [example for group in groups for example in group]
+        schedule = Schedule(
+            [task.length(example) for example in examples],
+            [index for index, group in enumerate(groups) for _ in group],
+            recipe,
+            processes=accelerator.num_processes,
+        )
+        identity = recipe.identity() | {"data": data.checksum, "steps": schedule.total_steps}
+        saved = checkpoints.Checkpoints(output, identity)
+
+        with _claimed(output) if leads else nullcontext():
+            if leads:
+                if overwrite:
+                    saved.clear()
+                (output / checkpoints.FOLDER).mkdir(exist_ok=True)
+                say(
+                    f"Training {recipe.task} from {recipe.base} on {len(examples):,} windows for "
+                    f"{schedule.total_steps:,} steps ({accelerator.device.type}, "
+                    f"{accelerator.mixed_precision.replace('no', 'fp32')}). "
+                    f"Dev: {len(data.dev):,} records from {data.dev_origin}."
+                )
+            accelerator.wait_for_everyone()
+            trainer = Trainer(
+                task,
+                examples,
+                data.dev,
+                schedule=schedule,
+                recipe=recipe,
+                checkpoints=saved,
+                accelerator=accelerator,
+            )
+            state = trainer.fit(score_first=isinstance(base, ModelFolder))
+            if not leads:
+                return {}
+
+            scores = task.validate(data.dev)
+            write_atomically(output / CARD, model_card(output.name, recipe, data, state, scores))
+            folder = _save(task, recipe, output, base)
+            if recipe.export != "none":
+                export_model(task, folder, recipe.export)
+            if trainer.finished:
+                saved.clear()
+            say(f"Saved the weights of step {state.best_step:,} in {output}.")
+            return scores
+
+
+def _check_recipe(recipe: Recipe, kind: type[Task[Any, Any]]) -> None:
+    parse_section(recipe.model, kind.options, "The recipe's [model]")
+    if recipe.select_by not in (None, *kind.metrics):
+        raise UsageError(
+            f"`select_by` is {recipe.select_by!r}. Choose from: {', '.join(kind.metrics)}."
+        )
+    if recipe.tensorboard:
+        require_extra("tensorboard", "Logging to TensorBoard")
+
+
+def _check_output(output: Path, *, overwrite: bool) -> None:
+    if (output / checkpoints.FOLDER).is_dir():
+        return  # an unfinished run
+    if (output / MANIFEST).exists():
+        if not overwrite:
+            raise UsageError(f"{output} already holds a model. Replace it with --overwrite.")
+    elif output.is_file() or (output.is_dir() and any(p.name != _LOCK for p in output.iterdir())):
+        raise UsageError(f"{output} holds other files. Choose a new or empty folder.")
+
+
+def _find_base(recipe: Recipe, output: Path) -> ModelFolder | str:
+    """A spanwise model to train further, or else the name of a Hugging Face encoder."""
+    if recipe.base is None:
+        raise UsageError(f"The task {recipe.task} needs an encoder. Give one with --base.")
+    path = find_model(recipe.base)
+    if path is None:
+        return recipe.base
+    if path.resolve() == output.resolve():
+        raise UsageError(f"{output} is both the base and the output. Choose another output folder.")
+    is_encoder = (path / "config.json").exists() and not (path / MANIFEST).exists()
+    return str(path) if is_encoder else ModelFolder.open(path)
+
+
+@contextmanager
+def _claimed(output: Path) -> Iterator[None]:
+    """Keep other runs out of the folder. The system frees the lock of a killed run."""
+    output.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(output / _LOCK, timeout=0).acquire()
+    except Timeout:
+        raise UsageError(f"Another run is training into {output}. Choose another folder.") from None
+    with lock:
+        yield
+
+
+def _save(
+    task: Task[Any, Any], recipe: Recipe, output: Path, base: ModelFolder | str
+) -> ModelFolder:
+    files = task.files() | {TOKENIZER: task.tokenizer.serialised.encode()}
+    for name, content in files.items():
+        write_atomically(output / name, content)
+    write_atomically(output / RECIPE, recipe.to_toml())
+    checkpoints.save_tensors(task.model.state_dict(), output / WEIGHTS)
+    language = recipe.card.language or (
+        base.manifest.language if isinstance(base, ModelFolder) else None
+    )
+    manifest = Manifest(task=recipe.task, language=language, settings=task.settings())
+    return ModelFolder.seal(output, manifest, [*files, WEIGHTS])

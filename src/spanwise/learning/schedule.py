@@ -1,0 +1,74 @@
+"""Which examples each optimizer step sees: a function of the seed and the step alone.
+
+So a checkpoint needs no data position, and a resumed run cannot drift from an unbroken one.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+
+import numpy as np
+
+from spanwise.arrays import Ints
+from spanwise.errors import UsageError
+from spanwise.learning.recipe import Recipe
+
+DEFAULT_EPOCHS = 10
+_STEPS_PER_POOL = 50  # sorting in pools saves most padding and keeps the batches varied
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    number: int  # from 1
+    epoch: int  # from 1
+    examples: Ints
+    ends_epoch: bool
+
+
+class Schedule:
+    """`lengths` and `sources` give each example's length and its index in `recipe.train`."""
+
+    def __init__(
+        self, lengths: Sequence[int], sources: Sequence[int], recipe: Recipe, *, processes: int = 1
+    ) -> None:
+        self._lengths, self._sources = np.array(lengths), np.array(sources)
+        self._recipe, self._processes = recipe, processes
+        self._step_size = recipe.batch_size * recipe.accumulation * processes
+        epochs = recipe.epochs or (None if recipe.max_steps else DEFAULT_EPOCHS)
+        self.total_steps = 0
+        for epoch in islice(count(1), epochs):
+            self.total_steps += -(-len(self._members(epoch)) // self._step_size)
+            if recipe.max_steps and self.total_steps >= recipe.max_steps:
+                self.total_steps = recipe.max_steps
+                break
+
+    def steps(self, *, after: int = 0) -> Iterator[Step]:
+        return islice(self._endless(), after, self.total_steps)
+
+    def rate(self, step: int) -> float:
+        """The share of the peak learning rate: linear warm-up, then linear decay towards zero."""
+        warmup = int(self._recipe.warmup * self.total_steps)
+        if step <= warmup:
+            return step / warmup
+        return (self.total_steps - step + 1) / (self.total_steps - warmup)
+
+    def _members(self, epoch: int) -> Ints:
+        repeats = [s.repeat * (epoch <= (s.last_epoch or epoch)) for s in self._recipe.train]
+        members = np.repeat(np.arange(len(self._sources)), np.array(repeats)[self._sources])
+        if not len(members):
+            raise UsageError(f"No training data is left for epoch {epoch}. Check `last_epoch`.")
+        return members
+
+    def _endless(self) -> Iterator[Step]:
+        numbers = count(1)
+        for epoch in count(1):
+            random = np.random.default_rng([self._recipe.seed, epoch])
+            members = random.permutation(self._members(epoch))
+            pools = np.arange(len(members)) // (_STEPS_PER_POOL * self._step_size)
+            members = members[np.lexsort((self._lengths[members], pools))]
+            starts = random.permutation(np.arange(0, len(members), self._step_size))
+            for start in starts:
+                examples = members[start : start + self._step_size]
+                if len(examples) < self._processes:  # no process may sit a step out
+                    examples = np.resize(examples, self._processes)
+                yield Step(next(numbers), epoch, examples, ends_epoch=bool(start == starts[-1]))

@@ -1,0 +1,128 @@
+"""What the trainer, the exporter and the commands need from a task."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+from torch import nn
+
+from spanwise.arrays import Arrays
+from spanwise.formats.datasets import DatasetReader
+from spanwise.learning.encoder import Encoder
+from spanwise.learning.recipe import DataSource, Recipe, Section
+from spanwise.runtime.backend import BackendName
+from spanwise.runtime.folder import ModelFolder
+from spanwise.text.pieces import PieceTokenizer
+
+Record = TypeVar("Record")  # one item of a data set
+Example = TypeVar("Example")  # one window of a record, ready to train on
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """A method of the model that a back end runs; it returns a tuple of tensors.
+
+    `axes` names the axes of each argument, with None for one of fixed size.
+    """
+
+    axes: Mapping[str, tuple[str | None, ...]]
+    outputs: tuple[str, ...]
+
+
+class TaskModel(nn.Module):
+    """`forward(batch)` returns a summed loss for each name in `loss_weights`."""
+
+    encoder: Encoder
+    stages: Mapping[str, Stage]  # by method name
+    loss_weights: Mapping[str, float]
+
+
+class Task(ABC, Generic[Record, Example]):
+    """A model with the tokenizer and settings that turn records into its batches."""
+
+    default_base: ClassVar[str | None] = None
+    options: ClassVar[type[Section]]  # the recipe's [model] table
+    metrics: ClassVar[tuple[str, ...]]
+    headline_metrics: ClassVar[tuple[str, ...]]
+
+    model: TaskModel
+    tokenizer: PieceTokenizer
+
+    @staticmethod
+    @abstractmethod
+    def read(path: Path, reader: DatasetReader) -> list[Record]:
+        """All the records of a file or folder, checked to be fit for training and scoring."""
+
+    @classmethod
+    @abstractmethod
+    def start(cls, recipe: Recipe, base: ModelFolder | str, records: Sequence[Record]) -> Self:
+        """A model for the records' labels, from an earlier model or a Hugging Face encoder."""
+
+    @classmethod
+    @abstractmethod
+    def load(cls, folder: ModelFolder) -> Self: ...
+
+    @staticmethod
+    @abstractmethod
+    def evaluate(
+        folder: ModelFolder, records: Sequence[Record], *, backend: BackendName | None, device: str
+    ) -> dict[str, float]:
+        """Score a saved model through the same calls that users make."""
+
+    @staticmethod
+    @abstractmethod
+    def predict(
+        folder: ModelFolder,
+        path: Path,
+        reader: DatasetReader,
+        *,
+        backend: BackendName | None,
+        device: str,
+    ) -> str:
+        """The content of a submission file for the data set's own scorer."""
+
+    @abstractmethod
+    def examples(self, records: Sequence[Record], source: DataSource) -> list[Example]: ...
+
+    @abstractmethod
+    def length(self, example: Example) -> int: ...
+
+    @staticmethod
+    @abstractmethod
+    def text(record: Record) -> str:
+        """Records with the same text stay on one side when a dev share is held out."""
+
+    def vary(self, example: Example, random: np.random.Generator) -> Example:
+        """The example with fresh noise for this step."""
+        return example
+
+    @abstractmethod
+    def collate(self, examples: Sequence[Example]) -> dict[str, Any]:
+        """A batch for the model. Its "counts" hold the divisor of each loss."""
+
+    @abstractmethod
+    def validate(self, records: Sequence[Record]) -> dict[str, float]:
+        """Tune the thresholds for the current weights on dev records, and score those."""
+
+    @abstractmethod
+    def sample_inputs(self) -> dict[str, Arrays]:
+        """Inputs for each stage, to trace and check the export with. No axis has length 1."""
+
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """What the runtime needs, for the manifest."""
+
+    @abstractmethod
+    def files(self) -> dict[str, bytes]:
+        """What else `load` needs, apart from the weights and the tokenizer."""
+
+    def selection_score(self, scores: Mapping[str, float], metric: str | None) -> float:
+        """The named metric; without one, or where dev cannot give it, the headline ones' mean."""
+        if metric is not None and metric in scores:
+            return scores[metric]
+        return float(np.mean([scores[name] for name in self.headline_metrics if name in scores]))

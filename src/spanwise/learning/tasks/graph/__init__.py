@@ -1,0 +1,1 @@
+"""Typed mentions, coreference and relations from one encoder pass."""

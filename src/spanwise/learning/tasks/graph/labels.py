@@ -1,0 +1,47 @@
+"""The labels of a new model: those of its data, and those that it inherits from its base."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from spanwise.document import Document, Relation
+from spanwise.runtime.graph_settings import RelationType
+
+
+def relation_index(types: Sequence[RelationType], relation: Relation | RelationType) -> int | None:
+    """Match by Wikidata id, or else by label, since a corrected document may leave the id out."""
+    ids = [known.property for known in types]
+    if relation.property and relation.property in ids:
+        return ids.index(relation.property)
+    labels = [known.label for known in types]
+    return labels.index(relation.label) if relation.label in labels else None
+
+
+def in_terms_of(types: Sequence[RelationType], document: Document) -> Document:
+    """The gold document with its relations spelled as the model spells them."""
+    relations = []
+    for relation in document.relations:
+        index = relation_index(types, relation)
+        known = relation if index is None else types[index]
+        relations.append(replace(relation, label=known.label, property=known.property))
+    return replace(document, relations=relations)
+
+
+def entity_labels(documents: Sequence[Document], inherited: Sequence[str]) -> list[str]:
+    """Data that uses any of the base's labels extends them; other data replaces them."""
+    found = {entity.label for document in documents for entity in document.entities}
+    kept = [] if found and found.isdisjoint(inherited) else list(inherited)
+    return kept + sorted(found.difference(kept))
+
+
+def relation_types(
+    documents: Sequence[Document], inherited: Sequence[RelationType]
+) -> list[RelationType]:
+    """As `entity_labels`."""
+    distinct = {RelationType(r.label, r.property) for d in documents for r in d.relations}
+    found = sorted(distinct, key=lambda kind: (kind.property is None, kind.label, kind.property))
+    unrelated = bool(found) and all(relation_index(inherited, kind) is None for kind in found)
+    types = [] if unrelated else list(inherited)
+    for kind in found:
+        if relation_index(types, kind) is None:
+            types.append(kind)
+    return types

@@ -1,0 +1,203 @@
+"""The graph model: shared layers composed into the four stages that the runtime calls."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from spanwise.decoding.names import N_PAIR_FEATURES
+from spanwise.learning.encoder import Encoder
+from spanwise.learning.layers.context import EvidenceScorer, PairAttention
+from spanwise.learning.layers.coreference import LinkScorer
+from spanwise.learning.layers.losses import binary_loss, incomplete_label_loss, span_loss
+from spanwise.learning.layers.relations import GroupedBilinear, PairEncoder, PathReasoner
+from spanwise.learning.layers.spans import MentionEmbedder, SpanScorer, rows
+from spanwise.learning.task import Stage, TaskModel
+from spanwise.learning.tasks.graph.options import BILINEAR_BLOCK, GraphOptions
+from spanwise.runtime.graph_settings import GraphSettings
+
+_STAGES = {
+    "encode": Stage(
+        {
+            "piece_ids": ("piece",),
+            "piece_cases": ("piece",),
+            "first_pieces": ("word",),
+            "last_pieces": ("word",),
+        },
+        ("states", "span_logits"),
+    ),
+    "embed": Stage(
+        {
+            "states": ("word", None),
+            "first_words": ("mention",),
+            "last_words": ("mention",),
+            "labels": ("mention",),
+        },
+        ("vectors",),
+    ),
+    "link": Stage(
+        {
+            "vectors": ("mention", None),
+            "later": ("pair",),
+            "earlier": ("pair",),
+            "pair_features": ("pair", None),
+        },
+        ("link_logits",),
+    ),
+    "relate": Stage(
+        {
+            "states": ("word", None),
+            "vectors": ("mention", None),
+            "membership": ("entity", "mention"),
+            "nearest_mentions": ("entity", "entity", None),
+            "pair_buckets": ("entity", "entity", None),
+            "word_distances": ("mention", "word"),
+            "sentence_distances": ("mention", "word"),
+            "word_sentences": ("word", "sentence"),
+            "sentence_roles": ("entity", "entity", "sentence"),
+        },
+        ("relation_logits", "evidence_logits"),
+    ),
+}
+
+# The weights that have an axis of labels, by the start of their names.
+ENTITY_LABEL_WEIGHTS = ("spans.classify.", "mentions.labels.")
+RELATION_LABEL_WEIGHTS = (
+    "relations.classifier.",
+    "relations.reasoner.forwards.",
+    "relations.reasoner.backwards.",
+    "relations.reasoner.correct.",
+    "relations.label_recall",
+)
+_RECALL_SCALE = 10.0  # lets the recall logits move faster than the heads' learning rate would
+
+
+class RelationHead(nn.Module):
+    def __init__(self, state_width: int, options: GraphOptions, n_relations: int) -> None:
+        super().__init__()
+        self.attention = PairAttention(state_width, options.mention_width)
+        self.evidence = EvidenceScorer()
+        self.pairs = PairEncoder(state_width, options.mention_width, options.pair_width)
+        self.classifier = GroupedBilinear(
+            options.pair_width, block=BILINEAR_BLOCK, n_relations=n_relations
+        )
+        self.reasoner = None
+        if options.path_width:
+            self.reasoner = PathReasoner(
+                options.pair_width, options.path_width, n_relations=n_relations
+            )
+        # How often incomplete sources label each relation. Only the loss uses it.
+        self.label_recall = nn.Parameter(torch.zeros(n_relations))
+
+    def forward(
+        self, states: Tensor, vectors: Tensor, layout: dict[str, Tensor]
+    ) -> tuple[list[Tensor], Tensor]:
+        """The relation logits before and after reasoning, and the evidence logits."""
+        membership = layout["membership"]
+        attention = self.attention(
+            states, vectors, membership, layout["word_distances"], layout["sentence_distances"]
+        )
+        head, tail = self.pairs(
+            states,
+            vectors,
+            attention,
+            membership,
+            layout["nearest_mentions"],
+            layout["pair_buckets"],
+        )
+        rounds = [self.classifier(head, tail)]
+        if self.reasoner:
+            rounds.append(self.reasoner(rounds[0], head, tail))
+        return rounds, self.evidence(attention, layout["word_sentences"], layout["sentence_roles"])
+
+    def losses(
+        self, states: Tensor, vectors: Tensor, group: dict[str, Any], *, incomplete: bool
+    ) -> tuple[Tensor, Tensor]:
+        rounds, evidence_logits = self(states, vectors, group["layout"])
+        gold, evidence = group["relations"], group["evidence"]
+        distinct = ~torch.eye(len(gold), dtype=torch.bool, device=gold.device).unsqueeze(-1)
+        logits, gold = torch.stack(rounds), gold.expand(len(rounds), -1, -1, -1)
+        if incomplete:
+            recall = _RECALL_SCALE * self.label_recall
+            relation_loss = incomplete_label_loss(logits, gold, recall, counted=distinct)
+        else:
+            relation_loss = binary_loss(logits, gold, counted=distinct)
+        cited = evidence.any(dim=-1, keepdim=True)
+        return relation_loss / len(rounds), binary_loss(evidence_logits, evidence, counted=cited)
+
+
+class GraphModel(TaskModel):
+    def __init__(self, encoder: Encoder, options: GraphOptions, settings: GraphSettings) -> None:
+        super().__init__()
+        n_labels, n_relations = len(settings.entity_labels), len(settings.relation_types)
+        self.encoder = encoder
+        self.dropout = nn.Dropout(options.dropout)
+        self.spans = SpanScorer(
+            encoder.width, options.span_width, longest=options.longest_span, n_labels=n_labels
+        )
+        self.mentions = MentionEmbedder(encoder.width, options.mention_width, n_labels=n_labels)
+        self.links = LinkScorer(
+            options.mention_width, options.link_width, n_features=N_PAIR_FEATURES
+        )
+        if n_relations:
+            self.relations = RelationHead(encoder.width, options, n_relations)
+        self.stages = {name: _STAGES[name] for name in settings.stages}
+        self.loss_weights = {
+            "mention": options.mention_weight,
+            "link": options.link_weight,
+            "relation": options.relation_weight,
+            "evidence": options.evidence_weight,
+        }
+
+    def encode(
+        self, piece_ids: Tensor, piece_cases: Tensor, first_pieces: Tensor, last_pieces: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        pieces = self.encoder(piece_ids.unsqueeze(0), piece_cases.unsqueeze(0))[0]
+        states = self._word_states(pieces, first_pieces, last_pieces)
+        return states, self.spans(states)
+
+    def embed(
+        self, states: Tensor, first_words: Tensor, last_words: Tensor, labels: Tensor
+    ) -> tuple[Tensor]:
+        return (self.mentions(states, first_words, last_words, labels),)
+
+    def link(
+        self, vectors: Tensor, later: Tensor, earlier: Tensor, pair_features: Tensor
+    ) -> tuple[Tensor]:
+        return (self.links(vectors, later, earlier, pair_features),)
+
+    def relate(self, states: Tensor, vectors: Tensor, **layout: Tensor) -> tuple[Tensor, Tensor]:
+        rounds, evidence_logits = self.relations(states, vectors, layout)
+        return rounds[-1], evidence_logits
+
+    def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
+        """Summed losses. Coreference and relations learn on the gold mentions."""
+        encoded = self.encoder(batch["piece_ids"], batch["piece_cases"], batch["mask"])
+        # The heads' shapes differ with every window, and the CPU compiles a bf16 kernel for each.
+        with torch.autocast("cpu", enabled=False):
+            return self._head_losses(encoded.float(), batch["windows"])
+
+    def _head_losses(self, encoded: Tensor, windows: list[dict[str, Any]]) -> dict[str, Tensor]:
+        losses = dict.fromkeys(self.loss_weights, torch.zeros((), device=encoded.device))
+
+        def add(name: str, loss: Tensor) -> None:
+            losses[name] = losses[name] + loss
+
+        for pieces, window in zip(encoded, windows, strict=True):
+            states = self._word_states(pieces, window["first_pieces"], window["last_pieces"])
+            add("mention", span_loss(self.spans(states), window["span_classes"]))
+            if "links" not in window:
+                continue
+            vectors = self.mentions(states, **window["mentions"])
+            add("link", binary_loss(self.links(vectors, **window["links"]), window["same_entity"]))
+            for group in window["groups"]:
+                relation_loss, evidence_loss = self.relations.losses(
+                    states, rows(vectors, group["mentions"]), group, incomplete=window["incomplete"]
+                )
+                add("relation", relation_loss)
+                add("evidence", evidence_loss)
+        return losses
+
+    def _word_states(self, pieces: Tensor, first_pieces: Tensor, last_pieces: Tensor) -> Tensor:
+        states: Tensor = self.dropout((rows(pieces, first_pieces) + rows(pieces, last_pieces)) / 2)
+        return states  # (word, width)

@@ -1,0 +1,36 @@
+"""The [model] table of a graph recipe. docs/training.md explains each key."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from spanwise.learning.recipe import Amount, Count, Section, Share
+
+BILINEAR_BLOCK = 8
+
+
+class Shape(Section, frozen=True, kw_only=True):
+    """What decides the shapes of the weights, so a model keeps it when it is trained further."""
+
+    longest_span: Count = 16
+    span_width: Count = 192
+    mention_width: Count = 384
+    link_width: Count = 128
+    pair_width: Annotated[int, Meta(ge=BILINEAR_BLOCK, multiple_of=BILINEAR_BLOCK)] = 320
+    path_width: Annotated[int, Meta(ge=0)] = 192
+
+
+class GraphOptions(Shape, frozen=True, kw_only=True):
+    window: Annotated[int, Meta(ge=16)] | None = None
+    overlap: Annotated[int, Meta(ge=0)] | None = None
+    mention_threshold: Annotated[float, Meta(gt=0, lt=1)] = 0.5
+
+    dropout: Share = 0.1
+    piece_masking: Share = 0.05
+    case_noise: Share = 0.03
+    label_noise: Share = 0.05
+
+    mention_weight: Amount = 2.0
+    link_weight: Amount = 1.0
+    relation_weight: Amount = 0.5
+    evidence_weight: Amount = 0.1

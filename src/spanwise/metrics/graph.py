@@ -1,0 +1,130 @@
+"""End-to-end scores of entities, chains and relations, on mentions of kind `name`.
+
+A predicted entity is right if it has exactly a gold entity's mentions, whatever its label.
+A triple is right if both of its entities and its relation are.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Set
+
+from spanwise.document import Document, Relation, Span
+from spanwise.metrics.coreference import COREFERENCE_METRICS
+from spanwise.metrics.counts import Counts
+
+Chain = frozenset[tuple[int, int]]
+Triple = tuple[Chain, str, Chain]
+
+
+def name_chains(document: Document) -> dict[int, Chain]:
+    """The name mentions of each entity that has any, by entity id."""
+    chains = {
+        entity.id: frozenset((m.start, m.end) for m in entity.mentions if m.kind == "name")
+        for entity in document.entities
+    }
+    return {entity: chain for entity, chain in chains.items() if chain}
+
+
+def name_triples(document: Document) -> dict[Triple, Relation]:
+    chains = name_chains(document)
+    return {
+        (chains[r.head], r.property or r.label, chains[r.tail]): r
+        for r in document.relations
+        if r.head in chains and r.tail in chains
+    }
+
+
+def labels_names(document: Document) -> bool:
+    narrowed_away = document.annotated is not None and "name" not in document.annotated
+    return "entities" not in document.unlabelled and not narrowed_away
+
+
+def labels_relations(document: Document) -> bool:
+    return labels_names(document) and "relations" not in document.unlabelled
+
+
+def fact_hashes(text: str, triple: Triple) -> set[int]:
+    """A 64-bit hash of (head name, tail name, relation) for each pair of the entities' names."""
+    head, relation, tail = triple
+    facts = {f"{text[a:b]}\0{text[c:d]}\0{relation}" for a, b in head for c, d in tail}
+    return {
+        int.from_bytes(hashlib.blake2b(fact.encode(errors="replace"), digest_size=8).digest())
+        for fact in facts
+    }
+
+
+def document_facts(document: Document) -> set[int]:
+    return {fact for t in name_triples(document) for fact in fact_hashes(document.text, t)}
+
+
+def score_graphs(
+    pairs: Iterable[tuple[Document, Document]], *, seen_facts: Set[int] = frozenset()
+) -> dict[str, float]:
+    """Score (gold, predicted) documents. What no gold document labels gets no score.
+
+    `seen_facts` are the `document_facts` of the training data, which Ign F1 leaves out.
+    """
+    totals: defaultdict[str, Counts] = defaultdict(Counts)
+    for gold, predicted in pairs:
+        counts = _entity_counts(gold, predicted) if labels_names(gold) else {}
+        if labels_relations(gold):
+            counts |= _relation_counts(gold, predicted, seen_facts)
+        for name, count in counts.items():
+            totals[name] += count
+
+    scores = {}
+    if "mention" in totals:
+        scores["mention_f1"] = totals["mention"].f1
+        scores["typed_mention_f1"] = totals["typed_mention"].f1
+        chain_scores = {f"{name}_f1": totals[name].f1 for name in COREFERENCE_METRICS}
+        scores["coref_f1"] = sum(chain_scores.values()) / len(chain_scores)
+        scores |= chain_scores
+    if "relation" in totals:
+        scores["relation_f1"] = totals["relation"].f1
+        scores["relation_precision"] = totals["relation"].precision
+        scores["relation_recall"] = totals["relation"].recall
+        scores["relation_ign_f1"] = totals["unseen_relation"].f1
+    if totals["evidence"].gold:
+        scores["evidence_f1"] = totals["evidence"].f1
+    return scores
+
+
+def _entity_counts(gold: Document, predicted: Document) -> dict[str, Counts]:
+    chains = [list(name_chains(document).values()) for document in (gold, predicted)]
+    typed = [
+        {
+            (m.start, m.end, e.label)
+            for e in document.entities
+            for m in e.mentions
+            if m.kind == "name"
+        }
+        for document in (gold, predicted)
+    ]
+    return {
+        "mention": Counts.of_sets(*({mention[:2] for mention in side} for side in typed)),
+        "typed_mention": Counts.of_sets(*typed),
+        **{name: metric(*chains) for name, metric in COREFERENCE_METRICS.items()},
+    }
+
+
+def _relation_counts(gold: Document, predicted: Document, facts: Set[int]) -> dict[str, Counts]:
+    wanted, given = name_triples(gold), name_triples(predicted)
+    right = wanted.keys() & given.keys()
+    seen = sum(not facts.isdisjoint(fact_hashes(gold.text, triple)) for triple in right)
+    evidence = (
+        _evidence_counts(wanted[triple].evidence, given[triple].evidence)
+        for triple in right
+        if wanted[triple].evidence
+    )
+    return {
+        "relation": Counts.of_sets(wanted.keys(), given.keys()),
+        # DocRED's Ign F1 takes seen facts out of the precision and keeps the ordinary recall.
+        "unseen_relation": Counts(len(right) - seen, len(given) - seen, len(right), len(wanted)),
+        "evidence": sum(evidence, Counts()),
+    }
+
+
+def _evidence_counts(gold: list[Span], predicted: list[Span]) -> Counts:
+    """Overlap is enough, since two sentence splitters do not agree to the character."""
+    hits = [(g, p) for g in gold for p in predicted if g.start < p.end and p.start < g.end]
+    return Counts(len({p for _, p in hits}), len(predicted), len({g for g, _ in hits}), len(gold))

@@ -1,0 +1,173 @@
+"""The front door for graphs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+
+from spanwise.document import Document
+from spanwise.errors import UsageError, warn
+from spanwise.formats.records import nearest
+from spanwise.limits import MAX_CHARACTERS, too_long
+from spanwise.runtime.backend import BackendName, load_backend
+from spanwise.runtime.folder import open_model
+from spanwise.runtime.graph_document import build_document
+from spanwise.runtime.graph_pass import GraphPass
+from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.runtime.threads import default_threads, ordered_map
+from spanwise.text.language import plainly_not_english
+
+
+class _Abandoned(Exception):
+    """Ends a worker whose result nobody waits for any more."""
+
+
+class Extractor:
+    """Finds entities, chains and relations. Get one with `load`; threads may share it."""
+
+    def __init__(self, graph_pass: GraphPass, *, language: str | None, max_characters: int) -> None:
+        self._pass = graph_pass
+        self._language = language
+        self._max_characters = max_characters
+
+    @classmethod
+    def load(
+        cls,
+        model: str | os.PathLike[str] = "graph-en",
+        *,
+        backend: BackendName | None = None,
+        device: str = "cpu",
+        threads: int | None = None,
+        max_characters: int = MAX_CHARACTERS,
+    ) -> Extractor:
+        """Load a bundled model by name, a model folder or a hub id.
+
+        The ONNX export runs by default. `backend="torch"`, or a `device` such as "cuda", needs
+        the train extra. `threads` changes the speed and never the result.
+        """
+        if threads is not None and threads < 1:
+            raise UsageError(f"threads must be at least 1, not {threads}.")
+        threads = threads or default_threads()
+        folder = open_model(model)
+        settings = folder.settings("graph", GraphSettings)
+        tokenizer = folder.tokenizer()
+        engine = load_backend(
+            folder, settings.stages, backend=backend, device=device, threads=threads
+        )
+        return cls(
+            GraphPass(settings, tokenizer, engine, threads),
+            language=folder.manifest.language,
+            max_characters=max_characters,
+        )
+
+    @property
+    def entity_labels(self) -> list[str]:
+        return list(self._pass.settings.entity_labels)
+
+    @property
+    def relation_labels(self) -> list[str]:
+        return [relation.label for relation in self._pass.settings.relation_types]
+
+    @property
+    def min_score(self) -> float:
+        """The default cut for relations, chosen for the best F1 on the model's dev data."""
+        return self._pass.settings.calibration.min_score
+
+    def extract(
+        self,
+        text: str | Document,
+        *,
+        min_score: float | None = None,
+        relations: Iterable[str] | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> Document:
+        """Read a text of any length. Given a `Document`, keep its text, id and meta.
+
+        `min_score` replaces the default cut for relations. `relations` keeps only those labels or
+        Wikidata ids. `progress` is called with the number of characters read since its last call.
+        """
+        return self._extract(text, _checked(min_score), self._indices(relations), progress)
+
+    def extract_many(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        min_score: float | None = None,
+        relations: Iterable[str] | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> Iterator[Document]:
+        """Stream `extract` over several threads, in order. Those threads call `progress`."""
+        if isinstance(texts, str):
+            raise TypeError("extract_many takes an iterable of texts; for one text, call extract.")
+        return self._stream(texts, _checked(min_score), self._indices(relations), progress)
+
+    def _stream(
+        self,
+        texts: Iterable[str | Document],
+        min_score: float | None,
+        only: set[int] | None,
+        progress: Callable[[int], None] | None,
+    ) -> Iterator[Document]:
+        wanted = True
+
+        def advance(characters: int) -> None:
+            if not wanted:  # or Ctrl-C would wait for a whole book
+                raise _Abandoned
+            if progress:
+                progress(characters)
+
+        try:
+            yield from ordered_map(
+                lambda text: self._extract(text, min_score, only, advance),
+                texts,
+                threads=self._pass.threads,
+            )
+        finally:
+            wanted = False
+
+    def _extract(
+        self,
+        text: str | Document,
+        min_score: float | None,
+        only: set[int] | None,
+        progress: Callable[[int], None] | None,
+    ) -> Document:
+        source = text if isinstance(text, Document) else Document(text)
+        if not isinstance(source.text, str):
+            raise TypeError(f"A text must be a str, not {type(source.text).__name__}.")
+        place = "Input" if source.id is None else str(source.id)
+        if len(source.text) > self._max_characters:
+            raise too_long(place, self._max_characters)
+        if self._language == "en" and plainly_not_english(source.text):
+            warn(f"{place}: the text does not look like English, the only language of this model.")
+        reading = self._pass.read(source.text, progress)
+        return build_document(source, reading, self._pass.settings, min_score=min_score, only=only)
+
+    def _indices(self, relations: Iterable[str] | None) -> set[int] | None:
+        if relations is None:
+            return None
+        types = self._pass.settings.relation_types
+        indices = set()
+        for name in [relations] if isinstance(relations, str) else relations:
+            matches = {
+                index
+                for index, known in enumerate(types)
+                if _folded(name) in (_folded(known.label), _folded(known.property or known.label))
+            }
+            if not matches:
+                meant = nearest(name, self.relation_labels)
+                choices = f"It knows: {', '.join(sorted(self.relation_labels)) or 'none'}."
+                hint = f"Did you mean {meant!r}?" if meant else choices
+                raise UsageError(f"The model has no relation {name!r}. {hint}")
+            indices |= matches
+        return indices
+
+
+def _folded(label: str) -> str:
+    return label.strip().casefold().replace("_", " ")
+
+
+def _checked(min_score: float | None) -> float | None:
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise UsageError(f"The minimum score is a probability from 0 to 1, not {min_score}.")
+    return min_score

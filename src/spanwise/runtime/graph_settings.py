@@ -1,0 +1,34 @@
+"""What a graph model's manifest says: its labels, its windows and its thresholds."""
+
+from typing import Annotated
+
+import msgspec
+
+from spanwise.decoding.calibration import Calibration
+from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.windows import Windowing
+
+
+class RelationType(msgspec.Struct, frozen=True):
+    label: str
+    property: str | None = None
+
+
+class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """The order of the labels is the order of the model's outputs."""
+
+    entity_labels: Annotated[list[str], msgspec.Meta(min_length=1)]
+    relation_types: list[RelationType]
+    window: Annotated[int, msgspec.Meta(ge=16)]
+    overlap: Annotated[int, msgspec.Meta(ge=0)]
+    longest_span: Annotated[int, msgspec.Meta(ge=1)]
+    mention_threshold: Annotated[float, msgspec.Meta(gt=0, lt=1)] = 0.5
+    calibration: Calibration = Calibration()
+
+    @property
+    def stages(self) -> list[str]:
+        """A model trained on no relations has no `relate` stage."""
+        return ["encode", "embed", "link", *(["relate"] if self.relation_types else [])]
+
+    def windowing(self, tokenizer: PieceTokenizer) -> Windowing:
+        return Windowing(tokenizer, self.window, self.overlap, self.longest_span)

@@ -1,0 +1,41 @@
+"""Work on several threads, with results in order and bounded memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_MAX_DEFAULT_THREADS = 4  # each holds a window's activations, and decoding shares the GIL
+
+
+def default_threads() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MAX_DEFAULT_THREADS)
+
+
+def ordered_map(function: Callable[[T], R], items: Iterable[T], *, threads: int) -> Iterator[R]:
+    """Like `map`, reading only a few items ahead."""
+    if threads == 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="spanwise")
+    pending: deque[Future[R]] = deque()
+    remaining = iter(items)
+    try:
+        while True:
+            try:
+                item = next(remaining)
+            except Exception as end:  # a failing source must not lose the items before it
+                yield from (future.result() for future in pending)
+                if isinstance(end, StopIteration):
+                    return
+                raise
+            pending.append(pool.submit(function, item))
+            while pending and (len(pending) > 2 * threads or pending[0].done()):
+                yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,1 @@
+"""Sentences, words, pieces and windows, each with exact offsets into the untouched text."""

@@ -1,0 +1,89 @@
+"""Words to an encoder's pieces, for WordPiece, BPE and Unigram tokenizers alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+from tokenizers import Tokenizer
+
+from spanwise.arrays import Ints
+from spanwise.text.segmentation import Segmentation
+from spanwise.text.words import join_words, letter_case
+
+_WORDS_PER_CALL = 2000  # the tokenizer's own records are large, so a book goes through in parts
+# Only punctuation may touch its neighbour: WordPiece makes one unknown piece of a name and
+# the emoji that is glued to it.
+_PUNCTUATION = regex.compile(r"[\p{P}\p{Sc}+=^`|~]")
+
+
+@dataclass(frozen=True, slots=True)
+class Pieces:
+    """Every word has at least one piece. Neighbours share a piece such as BPE's `).`."""
+
+    ids: Ints  # (piece,)
+    cases: Ints  # (piece,)
+    first: Ints  # (word,)
+    last: Ints  # (word,)
+
+
+class PieceTokenizer:
+    """A Hugging Face tokenizer that never pads, truncates or obeys a typed special token."""
+
+    def __init__(self, serialised: str) -> None:
+        self.serialised = serialised
+        self._tokenizer = Tokenizer.from_str(serialised)
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True
+
+        framed = self._tokenizer.encode("a")
+        inner = [i for i, special in enumerate(framed.special_tokens_mask) if not special]
+        self.prefix = np.array(framed.ids[: inner[0]], dtype=np.int64)
+        self.suffix = np.array(framed.ids[inner[-1] + 1 :], dtype=np.int64)
+        self._placeholder = self._tokenizer.encode("?", add_special_tokens=False).ids[-1]
+
+        added = self._tokenizer.get_added_tokens_decoder()
+        specials = {token.content: index for index, token in added.items() if token.special}
+        self._special = regex.compile("|".join(map(regex.escape, specials)) or "(?!)")
+        self.mask_id = specials.get("[MASK]", specials.get("<mask>"))
+
+    def split(self, words: Segmentation) -> Pieces:
+        ids: list[int] = []
+        bounds = np.zeros((2, len(words)), dtype=np.int64)
+        for start in range(0, len(words), _WORDS_PER_CALL):
+            part = slice(start, start + _WORDS_PER_CALL)
+            bounds[:, part] = self._extend(ids, words.forms[part], words.spaced[part].tolist())
+        first, last = bounds
+        word_cases = np.fromiter(map(letter_case, words.forms), dtype=np.int64)
+        word_of_piece = np.searchsorted(first, np.arange(len(ids)), side="right") - 1
+        return Pieces(np.array(ids, dtype=np.int64), word_cases[word_of_piece], first, last)
+
+    def _extend(self, ids: list[int], forms: list[str], spaced: list[bool]) -> Ints:
+        """Add the words' pieces to `ids`; return each word's first and last, (2, word)."""
+        line, starts = self._line(forms, spaced)
+        encoding = self._tokenizer.encode(line, add_special_tokens=False)
+        offsets = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2)
+        ends = starts + np.fromiter(map(len, forms), dtype=np.int64)
+        first = np.searchsorted(np.maximum.accumulate(offsets[:, 1]), starts, side="right")
+        last = np.searchsorted(offsets[:, 0], ends, side="left") - 1
+
+        # A normaliser may delete a whole word, such as U+FFFD. A stand-in keeps its place.
+        lost = first > last
+        shift = len(ids) + np.cumsum(lost) - lost
+        found = np.array(encoding.ids, dtype=np.int64)
+        ids.extend(np.insert(found, first[lost], self._placeholder).tolist())
+        return np.stack([first + shift, np.maximum(first, last) + shift])
+
+    def _line(self, forms: list[str], spaced: list[bool]) -> tuple[str, Ints]:
+        """The words as the tokenizer should see them, and where each starts."""
+        for i in range(1, len(forms)):
+            if not spaced[i]:
+                spaced[i] = not (_PUNCTUATION.match(forms[i]) or _PUNCTUATION.match(forms[i - 1]))
+        line, starts = join_words(forms, spaced)
+        # A Unigram vocabulary holds its special tokens as ordinary entries, so spell them apart.
+        if typed := list(self._special.finditer(line)):
+            for match in typed:
+                for i in range(*np.searchsorted(starts, [match.start() + 1, match.end()])):
+                    spaced[i] = True
+            line, starts = join_words(forms, spaced)
+        return line, np.array(starts, dtype=np.int64)

@@ -1,0 +1,29 @@
+"""Turn a data set's tokens back into ordinary prose, so that training sees what users send."""
+
+from collections.abc import Sequence
+
+from spanwise.document import Span
+
+_CLITICS = ("'s", "\u2019s", "n't", "'re", "'ve", "'ll")
+_LEANS_LEFT = frozenset([*",.;:?!%)]\u201d-/", *_CLITICS])
+_LEANS_RIGHT = frozenset("([\u201c$£#-/")
+
+
+def tokens_to_prose(sentences: Sequence[Sequence[str]]) -> tuple[str, list[list[Span]]]:
+    """The text, and for each sentence the place of each of its tokens."""
+    parts: list[str] = []
+    places: list[list[Span]] = []
+    length = quotes = 0
+    wants_space = False
+    for sentence in sentences:
+        places.append([])
+        for token in sentence:
+            left, right = token in _LEANS_LEFT, token in _LEANS_RIGHT
+            if token == '"':  # straight quotes open and close in turn
+                quotes += 1
+                left, right = quotes % 2 == 0, quotes % 2 == 1
+            parts.append(" " + token if wants_space and not left else token)
+            length += len(parts[-1])
+            places[-1].append(Span(length - len(token), length))
+            wants_space = not right
+    return "".join(parts), places

@@ -1,0 +1,85 @@
+"""A text as words grouped into sentences."""
+
+import re
+import sys
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import sentencex
+
+from spanwise.arrays import Bools, Ints
+from spanwise.document import Span
+from spanwise.text.words import join_words, plain_form, word_spans
+
+# One line break is a hard wrap, which may fall inside a name; a blank line ends the sentence.
+_LINE_BREAK = r"(?>\r\n|[\n\r\x85\u2028])"
+_PARAGRAPH_BREAK = re.compile(rf"{_LINE_BREAK}[^\S\r\n]*{_LINE_BREAK}|[\f\u2029]")
+_WORDS_PER_CALL = 2000  # bounds the splitter's work on a text with no paragraphs
+
+
+@dataclass(frozen=True, slots=True)
+class Segmentation:
+    """All arrays and lists have one item per word, except `sentence_starts`."""
+
+    text: str
+    starts: Ints
+    ends: Ints
+    forms: list[str]
+    spaced: Bools  # something separates the word from the one before
+    sentence: Ints
+    sentence_starts: Ints  # each sentence's first word, then the number of words
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def characters(self, first: int, last: int) -> Span:
+        """The characters of the words from `first` through `last`."""
+        return Span(int(self.starts[first]), int(self.ends[last]))
+
+    def sentence_span(self, sentence: int) -> Span:
+        first, end = self.sentence_starts[sentence : sentence + 2]
+        return self.characters(first, end - 1)
+
+    def covering_words(self, start: int, end: int) -> tuple[int, int] | None:
+        """The first and last word that the characters touch, if they touch any."""
+        first = int(np.searchsorted(self.ends, start, side="right"))
+        last = int(np.searchsorted(self.starts, end, side="left")) - 1
+        return (first, last) if first <= last else None
+
+
+def segment(text: str) -> Segmentation:
+    starts, ends = np.fromiter(word_spans(text), dtype=np.dtype((np.int64, 2))).T
+    forms = [sys.intern(plain_form(text[a:b])) for a, b in zip(starts, ends, strict=True)]
+    spaced = starts > np.concatenate([[-1], ends[:-1]])
+
+    breaks = [match.start() for match in _PARAGRAPH_BREAK.finditer(text)]
+    paragraphs = sorted({0, len(forms), *np.searchsorted(starts, breaks).tolist()})
+    opens_sentence = np.zeros(len(forms), dtype=bool)
+    for first, end in pairwise(paragraphs):
+        opens_sentence[[first, *_later_sentences(forms, spaced, first, end)]] = True
+    return Segmentation(
+        text=text,
+        starts=starts,
+        ends=ends,
+        forms=forms,
+        spaced=spaced,
+        sentence=np.cumsum(opens_sentence) - 1,
+        sentence_starts=np.append(np.flatnonzero(opens_sentence), len(forms)),
+    )
+
+
+def _later_sentences(forms: list[str], spaced: Bools, first: int, end: int) -> Iterator[int]:
+    """The first word of each sentence of a paragraph, after its opening one."""
+    while first < end:
+        stop = min(first + _WORDS_PER_CALL, end)
+        line, offsets = join_words(forms[first:stop], spaced[first:stop].tolist())
+        found = {
+            first + bisect_left(offsets, sentence["start_index"])
+            for sentence in sentencex.get_sentence_boundaries("en", line)
+        }
+        openers = sorted(found - {first, stop})
+        yield from openers
+        first = openers[-1] if openers and stop < end else stop

@@ -1,0 +1,82 @@
+"""Overlapping windows that fit an encoder, the same in training and in prediction."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from spanwise.arrays import Arrays
+from spanwise.text.pieces import Pieces, PieceTokenizer
+from spanwise.text.segmentation import Segmentation
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """The words `start` to `end`, of which it owns those from `own_start` to `own_end`.
+
+    Every word has exactly one owner, and a span is decided by the owner of its first word.
+    The words before the owned ones are context that an earlier window has already read.
+    """
+
+    start: int
+    own_start: int
+    own_end: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Windowing:
+    """`size` and `overlap` count pieces, special ones included; `longest_span` counts words."""
+
+    tokenizer: PieceTokenizer
+    size: int
+    overlap: int
+    longest_span: int
+
+    @property
+    def capacity(self) -> int:
+        return self.size - len(self.tokenizer.prefix) - len(self.tokenizer.suffix)
+
+    def plan(self, words: Segmentation, pieces: Pieces) -> Iterator[Window]:
+        """Fill each window with whole sentences where they fit, and cut a sentence where not."""
+        start = own_start = 0
+        while own_start < len(words):
+            end = self._furthest_end(pieces, start)
+            if end <= own_start:  # the context leaves no room for the next word
+                start = own_start
+                end = max(self._furthest_end(pieces, start), start + 1)
+            own_end = end
+            if end < len(words):
+                sentence_start = int(words.sentence_starts[words.sentence[end]])
+                if sentence_start > (own_start + end) // 2:
+                    own_end = end = sentence_start
+                else:  # leave the last words to the next window, so that no span is cut in two
+                    own_end = end - min(self.longest_span - 1, (end - own_start) // 2)
+            yield Window(start, own_start, own_end, end)
+            own_start = own_end
+            if own_start < len(words):
+                start = self._context_start(words, pieces, own_start)
+
+    def inputs(self, pieces: Pieces, window: Window) -> Arrays:
+        """The encoder's input for one window, with no padding."""
+        prefix, suffix = self.tokenizer.prefix, self.tokenizer.suffix
+        first = pieces.first[window.start : window.end]
+        last = pieces.last[window.start : window.end]
+        # Only a single word that fills a whole window can be too long; it keeps its first pieces.
+        length = min(int(last[-1] + 1 - first[0]), self.capacity)
+        inside = slice(first[0], first[0] + length)
+        return {
+            "piece_ids": np.concatenate([prefix, pieces.ids[inside], suffix]),
+            "piece_cases": np.pad(pieces.cases[inside], (len(prefix), len(suffix))),
+            "first_pieces": first - first[0] + len(prefix),
+            "last_pieces": np.minimum(last - first[0], length - 1) + len(prefix),
+        }
+
+    def _furthest_end(self, pieces: Pieces, start: int) -> int:
+        return int(np.searchsorted(pieces.last, pieces.first[start] + self.capacity))
+
+    def _context_start(self, words: Segmentation, pieces: Pieces, own_start: int) -> int:
+        earliest = int(np.searchsorted(pieces.first, pieces.first[own_start] - self.overlap))
+        earliest = min(earliest, own_start)
+        sentence = int(words.sentence_starts[np.searchsorted(words.sentence_starts, earliest)])
+        return sentence if sentence < own_start else earliest

@@ -1,0 +1,84 @@
+"""A document as tables on a terminal."""
+
+from collections import Counter
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from spanwise.document import Document, Entity, Span
+from spanwise.view.console import printable
+
+_LABEL_COLOURS = {"PER": "cyan", "ORG": "magenta", "LOC": "green", "TIME": "yellow", "NUM": "blue"}
+
+
+def print_document(console: Console, document: Document) -> None:
+    counts = (
+        _counted(len(document.entities), "entity", "entities"),
+        _counted(len(document.relations), "relation", "relations"),
+    )
+    heading = Text.assemble((printable(str(document.id)), "bold"), f": {', '.join(counts)}")
+    console.print(heading, soft_wrap=True)
+    # Many relations share a sentence, so each is quoted once and cited by number.
+    cited = {span for relation in document.relations for span in relation.evidence}
+    numbers = {span: n for n, span in enumerate(sorted(cited, key=lambda s: s.start), start=1)}
+    for table in (
+        _entity_table(document),
+        _relation_table(document, numbers),
+        _evidence_table(document, numbers),
+    ):
+        if table.row_count:
+            console.print()
+            console.print(table)
+
+
+def _entity_table(document: Document) -> Table:
+    table = _table("Entity", "Type", "Mentions")
+    for entity in document.entities:
+        label = Text(printable(entity.label), _LABEL_COLOURS.get(entity.label, ""))
+        table.add_row(_name(entity), label, _chain(entity))
+    return table
+
+
+def _relation_table(document: Document, numbers: dict[Span, int]) -> Table:
+    table = _table("Head", "Relation", "Tail", "Score", "Evidence")
+    entities = {entity.id: entity for entity in document.entities}
+    for relation in document.relations:
+        table.add_row(
+            _name(entities[relation.head]),
+            Text(printable(relation.label)),
+            _name(entities[relation.tail]),
+            "" if relation.score is None else f"{relation.score:.2f}",
+            Text("".join(f"[{numbers[span]}]" for span in relation.evidence), "dim"),
+        )
+    return table
+
+
+def _table(*columns: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    return table
+
+
+def _name(entity: Entity) -> Text:
+    return Text(printable(entity.name), _LABEL_COLOURS.get(entity.label, ""))
+
+
+def _chain(entity: Entity) -> Text:
+    """Each way in which the text names the entity, and how often."""
+    spellings = Counter(printable(mention.text) for mention in entity.mentions)
+    return Text(" | ".join(f"{text} ({n})" if n > 1 else text for text, n in spellings.items()))
+
+
+def _evidence_table(document: Document, numbers: dict[Span, int]) -> Table:
+    table = _table("", "Evidence")
+    table.columns[0].no_wrap = True
+    for span, number in numbers.items():
+        table.add_row(f"[{number}]", Text(printable(document.text[span.start : span.end])))
+    return table
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
