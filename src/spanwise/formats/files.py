@@ -30,9 +30,12 @@ class Source(io.BufferedReader):
 
     def __init__(self, stream: io.BufferedIOBase, name: str, max_unpacked_mb: int | None) -> None:
         self.place = name
-        self.sample = stream.readline(SAMPLE_BYTES)
-        while self.sample.isspace() and (line := stream.readline(SAMPLE_BYTES - len(self.sample))):
-            self.sample += line
+        self.sample = b""
+        # A live pipe is not waited on for more than its first line.
+        while b"\n" not in self.sample.lstrip() and (
+            block := stream.read1(SAMPLE_BYTES - len(self.sample))
+        ):
+            self.sample += block
         super().__init__(_Replay(self.sample, stream, name, max_unpacked_mb))
 
 

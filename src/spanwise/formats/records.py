@@ -88,10 +88,10 @@ def parse_records(text: str, name: str, *, first_line: int = 1) -> Iterator[Reco
             raise _syntax_error(error, name, first_line) from None
         except (RecursionError, ValueError):
             raise DataError(f"{name}, line {line}: the JSON is too deep or too large.") from None
+        items = [(f"{name}, line {line}", line, value)]
         if isinstance(value, list):
-            items = [(f"{name}, record {n}", n, item) for n, item in enumerate(value, start=1)]
-        else:
-            items = [(f"{name}, line {line}", line, value)]
+            where = name if line == 1 else f"{name}, line {line}"
+            items = [(f"{where}, record {n}", n, item) for n, item in enumerate(value, start=1)]
         for place, number, item in items:
             if isinstance(item, dict):
                 yield Record(place, number, item)
@@ -118,7 +118,7 @@ def _syntax_error(error: json.JSONDecodeError, name: str, first_line: int) -> Da
 
 def _spans_lines(first_line: bytes) -> bool:
     opening = first_line.removeprefix(b"\xef\xbb\xbf").strip()
-    return opening.startswith(b"[") or opening == b"{"
+    return opening.startswith(b"[") or opening.endswith((b"{", b"[", b","))
 
 
 def _numbered_lines(source: Source) -> Iterator[tuple[int, bytes]]:

@@ -33,7 +33,7 @@ def model_card(
         f"- Base: `{recipe.base}`. Its credit and licence: {card.base_credit or _UNSTATED}.",
         f"- Teacher models: {card.teachers or 'none'}.",
         f"- Recipe: `recipe.toml` in this folder. The weights are those of step "
-        f"{state.best_step:,} of {state.step:,}, after {state.seconds / 60:.0f} minutes of training.",
+        f"{state.best_step:,} of {state.step:,}; the run took {state.seconds / 60:.0f} minutes.",
         "",
         "## Data",
         "",

@@ -6,7 +6,7 @@ import numpy as np
 import regex
 from tokenizers import Tokenizer
 
-from spanwise.arrays import Ints
+from spanwise.arrays import Bools, Ints
 from spanwise.text.segmentation import Segmentation
 from spanwise.text.words import join_words, letter_case
 
@@ -48,15 +48,17 @@ class PieceTokenizer:
         self.mask_id = specials.get("[MASK]", specials.get("<mask>"))
 
     def split(self, words: Segmentation) -> Pieces:
+        forms, spaced, is_word = _with_full_stops(words)
         ids: list[int] = []
-        bounds = np.zeros((2, len(words)), dtype=np.int64)
-        for start in range(0, len(words), _WORDS_PER_CALL):
+        bounds = np.zeros((2, len(forms)), dtype=np.int64)
+        for start in range(0, len(forms), _WORDS_PER_CALL):
             part = slice(start, start + _WORDS_PER_CALL)
-            bounds[:, part] = self._extend(ids, words.forms[part], words.spaced[part].tolist())
+            bounds[:, part] = self._extend(ids, forms[part], spaced[part].tolist())
         first, last = bounds
-        word_cases = np.fromiter(map(letter_case, words.forms), dtype=np.int64)
+        word_cases = np.fromiter(map(letter_case, forms), dtype=np.int64)
         word_of_piece = np.searchsorted(first, np.arange(len(ids)), side="right") - 1
-        return Pieces(np.array(ids, dtype=np.int64), word_cases[word_of_piece], first, last)
+        cases = word_cases[word_of_piece]
+        return Pieces(np.array(ids, dtype=np.int64), cases, first[is_word], last[is_word])
 
     def _extend(self, ids: list[int], forms: list[str], spaced: list[bool]) -> Ints:
         """Add the words' pieces to `ids`; return each word's first and last, (2, word)."""
@@ -87,3 +89,14 @@ class PieceTokenizer:
                     spaced[i] = True
             line, starts = join_words(forms, spaced)
         return line, np.array(starts, dtype=np.int64)
+
+
+def _with_full_stops(words: Segmentation) -> tuple[list[str], Bools, Bools]:
+    """The forms and their spacing with a full stop after each heading, and which are real words.
+
+    An encoder sees no line breaks, so it would run a heading or a list item into what follows.
+    """
+    openers = [i for i in words.sentence_starts[1:-1].tolist() if words.forms[i - 1].isalnum()]
+    forms = np.insert(np.array(words.forms, dtype=object), openers, ".").tolist()
+    is_word = np.insert(np.ones(len(words), dtype=bool), openers, False)
+    return forms, np.insert(words.spaced, openers, False), is_word

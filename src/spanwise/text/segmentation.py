@@ -1,6 +1,5 @@
 """A text as words grouped into sentences."""
 
-import re
 import sys
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -12,11 +11,9 @@ import sentencex
 
 from spanwise.arrays import Bools, Ints
 from spanwise.document import Span
+from spanwise.text.lines import hard_breaks
 from spanwise.text.words import join_words, plain_form, word_spans
 
-# One line break is a hard wrap, which may fall inside a name; a blank line ends the sentence.
-_LINE_BREAK = r"(?>\r\n|[\n\r\x85\u2028])"
-_PARAGRAPH_BREAK = re.compile(rf"{_LINE_BREAK}[^\S\r\n]*{_LINE_BREAK}|[\f\u2029]")
 _WORDS_PER_CALL = 2000  # bounds the splitter's work on a text with no paragraphs
 
 
@@ -55,8 +52,8 @@ def segment(text: str) -> Segmentation:
     forms = [sys.intern(plain_form(text[a:b])) for a, b in zip(starts, ends, strict=True)]
     spaced = starts > np.concatenate([[-1], ends[:-1]])
 
-    breaks = [match.start() for match in _PARAGRAPH_BREAK.finditer(text)]
-    paragraphs = sorted({0, len(forms), *np.searchsorted(starts, breaks).tolist()})
+    breaks = np.searchsorted(starts, np.fromiter(hard_breaks(text), dtype=np.int64))
+    paragraphs = sorted({0, len(forms), *breaks.tolist()})
     opens_sentence = np.zeros(len(forms), dtype=bool)
     for first, end in pairwise(paragraphs):
         opens_sentence[[first, *_later_sentences(forms, spaced, first, end)]] = True

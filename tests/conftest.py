@@ -1,0 +1,73 @@
+"""Fixtures. Torch is imported only by those that train, so it cannot leak into the others."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+import spanwise
+from spanwise.cli.app import main
+
+from helpers import TINY_HEADS, save_tiny_encoder, toy_document, write_jsonl
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # tiny models only lose by more threads
+
+
+@pytest.fixture(scope="session")
+def extractor():
+    return spanwise.Extractor.load()
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    if "SPANWISE_DATA" not in os.environ:
+        pytest.skip("set SPANWISE_DATA to the folder of public data sets")
+    return Path(os.environ["SPANWISE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def toy_recipe(tmp_path_factory):
+    """Arguments of `spanwise.train` for a tiny encoder on toy data."""
+    folder = tmp_path_factory.mktemp("toy")
+    return {
+        "train": write_jsonl(folder / "train.jsonl", map(toy_document, range(60))),
+        "dev": write_jsonl(folder / "dev.jsonl", map(toy_document, range(100, 108))),
+        "base": save_tiny_encoder(folder / "encoder"),
+        "model": TINY_HEADS,
+        "encoder_lr": 3e-3,
+        "head_lr": 5e-3,
+        "batch_size": 4,
+        "freeze_embeddings": False,
+        "device": "cpu",
+        "precision": "fp32",
+        "export": "none",
+    }
+
+
+@pytest.fixture(scope="session")
+def toy_model(toy_recipe, tmp_path_factory):
+    """The folder of a tiny model that has learned the toy data, with its int8 export."""
+    folder = tmp_path_factory.mktemp("trained") / "toy"
+    spanwise.train("graph", output=folder, **toy_recipe | {"epochs": 20, "export": "int8"})
+    return folder
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs the command in this process."""
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=ended.value.code, out=out, err=err)
+
+    return run

@@ -1,0 +1,163 @@
+"""Tiny tokenizers, encoders and labelled data, all made offline."""
+
+import json
+import random
+import re
+from functools import cache
+from itertools import pairwise
+
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+
+TOKENIZER_KINDS = ("wordpiece", "bpe", "unigram")
+
+PEOPLE = ["Ana Berg", "Ivo Lund", "Mia Holt", "Leo Varga", "Eva Roth", "Tom Okafor"]
+TOWNS = ["Oslo", "Lima", "Cork", "Graz", "Pune"]
+FIRMS = ["Acme Mills", "Nova Labs", "Delta Works"]
+_STATEMENTS = [
+    ("{0} was born in {1}.", TOWNS, "LOC", "place of birth", "P19"),
+    ("{0} works for {1}.", FIRMS, "ORG", "works for", None),
+    ("{0} never saw {1}.", TOWNS, "LOC", None, None),
+]
+
+
+def toy_document(seed):
+    """A format 1 record on one person, who is named in full and then by surname."""
+    rng = random.Random(seed)
+    person = rng.choice(PEOPLE)
+    text, entities, relations = "", [{"id": 0, "label": "PER", "mentions": []}], []
+    used = set()
+    for index, (template, pool, label, relation, wikidata) in enumerate(rng.sample(_STATEMENTS, 3)):
+        subject = person if index == 0 else person.split()[1]
+        other = rng.choice([name for name in pool if name not in used])
+        used.add(other)
+        sentence, start = template.format(subject, other), len(text)
+        end = start + len(sentence)
+        entities[0]["mentions"].append({"start": start, "end": start + len(subject)})
+        mention = {"start": end - 1 - len(other), "end": end - 1}
+        entities.append({"id": index + 1, "label": label, "mentions": [mention]})
+        if relation:
+            fact = {"head": 0, "tail": index + 1, "label": relation, "property": wikidata}
+            relations.append(fact | {"evidence": [{"start": start, "end": end}]})
+        text += sentence + " "
+    return {"format": 1, "id": seed, "text": text, "entities": entities, "relations": relations}
+
+
+def docred_article(**changes):
+    return {
+        "title": "Berg",
+        "sents": [
+            ["Ana", "Berg", "(", "born", "in", "Oslo", ")", "wrote", '"', "Snow", '"', "."],
+            ["Berg", "'s", "home", "is", "Lima", "."],
+        ],
+        "vertexSet": [
+            [
+                {"name": "Berg", "sent_id": 1, "pos": [0, 1], "type": "PER"},
+                {"name": "Ana Berg", "sent_id": 0, "pos": [0, 2], "type": "PER"},
+            ],
+            [{"name": "Lima", "sent_id": 1, "pos": [4, 5], "type": "LOC"}],
+            [{"name": "Oslo", "sent_id": 0, "pos": [5, 6], "type": "LOC"}],
+        ],
+        "labels": [
+            {"h": 0, "t": 2, "r": "P19", "evidence": [0]},
+            {"h": 0, "t": 1, "r": "P551", "evidence": [1]},
+        ],
+    } | changes
+
+
+def write_jsonl(path, records):
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+    return path
+
+
+@cache
+def toy_tokenizer(kind):
+    """The serialised tokenizer. It pads and truncates, as many on the hub do."""
+    texts = [toy_document(seed)["text"] for seed in range(60)] + ['? < > [ ] / s S E P ). " a']
+    specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    if kind == "wordpiece":
+        specials = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]"]
+        # The trainer breaks ties at random, so this vocabulary is spelled out.
+        words = sorted(set(re.findall(r"\w{4,}|\S", " ".join(texts).lower())) - {"okafor"})
+        letters = list("abcdefghijklmnopqrstuvwxyz")
+        entries = dict.fromkeys([*specials, *words, *letters, *(f"##{c}" for c in letters)])
+        vocabulary = {entry: index for index, entry in enumerate(entries)}
+        tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+        tokenizer.add_special_tokens(specials)
+        tokenizer.normalizer = normalizers.BertNormalizer()
+        tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    elif kind == "bpe":
+        tokenizer = Tokenizer(models.BPE())
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        alphabet = pre_tokenizers.ByteLevel.alphabet()
+        trainer = trainers.BpeTrainer(
+            vocab_size=380, special_tokens=specials, initial_alphabet=alphabet, show_progress=False
+        )
+        tokenizer.train_from_iterator(texts + ["(a). (a)."] * 99, trainer)
+    else:
+        words = sorted(set(re.findall(r"\w+", " ".join(texts))))
+        entries = [(special, 0.0) for special in specials] + [("\u2581", -4.0)]
+        entries += [(f"\u2581{word}", -3.0) for word in words]
+        entries += [(chr(code), -8.0) for code in range(33, 127)]
+        tokenizer = Tokenizer(models.Unigram(entries, unk_id=3))
+        tokenizer.add_special_tokens(specials)
+        tokenizer.normalizer = normalizers.Sequence([normalizers.Nmt(), normalizers.NFKC()])
+        tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    frame = (specials[2], 2), (specials[0], 0)
+    framing = processors.RobertaProcessing if kind == "bpe" else processors.BertProcessing
+    tokenizer.post_processor = framing(*frame)
+    tokenizer.enable_truncation(8)
+    tokenizer.enable_padding(length=8, pad_id=1)
+    return tokenizer.to_str()
+
+
+def save_tiny_encoder(folder, kind="wordpiece"):
+    """A Hugging Face folder with random weights: BERT, RoBERTa or XLM-R by tokenizer."""
+    import torch
+    import transformers
+
+    tokenizer = Tokenizer.from_str(toy_tokenizer(kind))
+    config = transformers.AutoConfig.for_model(
+        {"wordpiece": "bert", "bpe": "roberta", "unigram": "xlm-roberta"}[kind],
+        vocab_size=tokenizer.get_vocab_size(),
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=512,
+        max_position_embeddings=64,
+        pad_token_id=1,
+    )
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    return folder
+
+
+TINY_HEADS = {"span_width": 32, "mention_width": 32, "link_width": 16, "pair_width": 32}
+TINY_HEADS |= {"path_width": 16, "longest_span": 4}
+
+
+def mention_spans(document):
+    return sorted((m.start, m.end) for entity in document.entities for m in entity.mentions)
+
+
+def entity_at(document, start):
+    [entity] = [e for e in document.entities if any(m.start == start for m in e.mentions)]
+    return entity
+
+
+def assert_well_formed(document):
+    """What format 1 promises of every extracted document."""
+    spans = mention_spans(document)
+    assert all(end <= start for (_, end), (start, _) in pairwise(spans))
+    assert [entity.id for entity in document.entities] == list(range(len(document.entities)))
+    for entity in document.entities:
+        for mention in entity.mentions:
+            assert mention.text == document.text[mention.start : mention.end]
+            assert mention.text == mention.text.strip() != ""
+            assert 0 <= mention.score <= 1
+    for relation in document.relations:
+        assert relation.head != relation.tail
+        assert max(relation.head, relation.tail) < len(document.entities)
+        assert 0 <= relation.score <= 1
+        assert relation.evidence
+        assert all(0 <= span.start < span.end <= len(document.text) for span in relation.evidence)

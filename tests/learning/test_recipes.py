@@ -1,0 +1,74 @@
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from spanwise import UsageError
+from spanwise.learning.recipe import load_recipe, parse_section
+from spanwise.learning.schedule import Schedule
+from spanwise.learning.tasks import task_named
+
+RECIPES = sorted(Path(__file__).parents[2].glob("recipes/*.toml"))
+
+
+def recipe_from(tmp_path, toml, **overrides):
+    (tmp_path / "r.toml").write_text(toml)
+    return load_recipe("graph", tmp_path / "r.toml", overrides)
+
+
+@pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.name)
+def test_the_projects_recipes_are_valid_and_survive_saving(path, tmp_path):
+    recipe = load_recipe("graph", path, {})
+    parse_section(recipe.model, task_named(recipe.task).options, path.name)
+    assert recipe_from(tmp_path, recipe.to_toml()) == recipe
+
+
+def test_overrides_win_and_leave_the_rest(tmp_path):
+    toml = 'train = "a"\nepochs = 3\nseed = 5\n[model]\nwindow = 64\noverlap = 8'
+    recipe = recipe_from(tmp_path, toml, epochs=4, seed=None, **{"model.window": 32})
+    assert (recipe.epochs, recipe.seed, recipe.model) == (4, 5, {"window": 32, "overlap": 8})
+
+
+@pytest.mark.parametrize(
+    ("toml", "cause"),
+    [
+        ("epoch = 3", "unknown field `epoch`. Did you mean `epochs`"),
+        ("epochs = 0", ">= 1 at `epochs`"),
+        ('warmup = "some"', "expected `float`, got `str` at `warmup`"),
+        ('[[train]]\npath = "a"\nrepat = 2', r"unknown field `repat` at `train\[0\]`"),
+        ("epochs = ", "not valid TOML"),
+        ('task = "qa"', "for the task 'qa'"),
+        ("format = 2", "format 2.*Upgrade"),
+    ],
+)
+def test_a_bad_recipe_is_refused_by_file_and_key(tmp_path, toml, cause):
+    with pytest.raises(UsageError, match=rf"r\.toml: .*{cause}"):
+        recipe_from(tmp_path, toml)
+
+
+def schedule(lengths, sources=None, **settings):
+    recipe = load_recipe("graph", None, {"train": "a", "batch_size": 4, **settings})
+    return Schedule(lengths, sources or [0] * len(lengths), recipe)
+
+
+def test_each_epoch_has_each_example_as_often_as_its_source_says():
+    train = [{"path": "a", "last_epoch": 1}, {"path": "b", "repeat": 2}]
+    plan = schedule([5] * 10, [0] * 7 + [1] * 3, train=train, epochs=2)
+    steps = list(plan.steps())
+    seen = [Counter(i for s in steps if s.epoch == e for i in s.examples) for e in (1, 2)]
+    twice = dict.fromkeys([7, 8, 9], 2)
+    assert seen == [dict.fromkeys(range(7), 1) | twice, twice]
+    assert [step.number for step in steps if step.ends_epoch] == [4, plan.total_steps] == [4, 6]
+
+
+def test_batches_hold_examples_of_like_length():
+    lengths = np.random.default_rng(0).integers(10, 500, 800)
+    padded = sum(4 * lengths[step.examples].max() for step in schedule(lengths, epochs=1).steps())
+    assert padded < 1.03 * lengths.sum()
+
+
+def test_the_rate_warms_up_and_decays():
+    plan = schedule([5] * 4, max_steps=10, warmup=0.2)
+    expected = [0.5, 1, 1, 7 / 8, 6 / 8, 5 / 8, 4 / 8, 3 / 8, 2 / 8, 1 / 8]
+    assert [plan.rate(step.number) for step in plan.steps()] == expected

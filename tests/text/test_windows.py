@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer
+
+from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.segmentation import segment
+from spanwise.text.windows import Windowing
+
+from helpers import TOKENIZER_KINDS, toy_document, toy_tokenizer
+
+FRAGMENTS = ["Ana", "Berg", "born", " ", " ", ". ", ").", "\n\n", "港", "👩🏽", "\ufffd", "q" * 60]
+texts = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=4), max_size=120).map("".join)
+pytestmark = pytest.mark.parametrize("kind", TOKENIZER_KINDS)
+
+
+def split(kind, text):
+    words = segment(text)
+    return words, PieceTokenizer(toy_tokenizer(kind)).split(words)
+
+
+def test_pieces_are_the_tokenizers_own_and_never_truncated(kind):
+    text = " ".join(toy_document(seed)["text"].strip() for seed in range(20)) + " (a)."
+    reference = Tokenizer.from_str(toy_tokenizer(kind))
+    reference.no_truncation()
+    expected = reference.encode(" " + text, add_special_tokens=False)
+    words, pieces = split(kind, text)
+    assert pieces.ids.tolist() == expected.ids
+    for word in range(len(words)):
+        assert pieces.first[word] == expected.char_to_token(1 + int(words.starts[word]))
+        assert pieces.last[word] == expected.char_to_token(int(words.ends[word]))
+
+
+@given(text=texts)
+def test_every_word_has_pieces_in_order(kind, text):
+    words, pieces = split(kind, text)
+    assert len(pieces.first) == len(words)
+    assert (pieces.first <= pieces.last).all()
+    assert (pieces.last < len(pieces.ids)).all()
+    assert (pieces.last[:-1] <= pieces.first[1:]).all()
+
+
+def test_typed_special_tokens_are_plain_text(kind):
+    _, pieces = split(kind, "Ana [SEP] <s> a</s><mask>[CLS] [MASK] <pad> Berg")
+    assert {0, 1, 2, 4}.isdisjoint(pieces.ids.tolist())
+
+
+def test_a_name_is_split_alike_beside_an_emoji_or_a_line_break(kind):
+    plain = split(kind, "Ana Berg")[1].ids.tolist()
+    assert split(kind, "Ana\r\n\tBerg")[1].ids.tolist() == plain
+    assert split(kind, "Ana\u00a0Berg👩")[1].ids.tolist()[: len(plain)] == plain
+
+
+def test_a_heading_is_read_as_a_sentence(kind):
+    words, pieces = split(kind, "Ana Berg\n\nOslo")
+    assert pieces.ids.tolist() == split(kind, "Ana Berg. Oslo")[1].ids.tolist()
+    assert len(pieces.first) == len(words) == 3
+
+
+@given(text=texts, size=st.integers(16, 64), overlap=st.integers(0, 8))
+def test_windows_fit_and_each_word_has_one_owner(kind, text, size, overlap):
+    words, pieces = split(kind, text)
+    windowing = Windowing(PieceTokenizer(toy_tokenizer(kind)), size, overlap, longest_span=4)
+    owned = []
+    for window in windowing.plan(words, pieces):
+        assert window.start <= window.own_start < window.own_end <= window.end
+        owned += range(window.own_start, window.own_end)
+        inputs = windowing.inputs(pieces, window)
+        ids = inputs["piece_ids"]
+        assert len(ids) == len(inputs["piece_cases"]) <= size
+        assert (ids[0], ids[-1]) == (0, 2)
+        expected = pieces.ids[pieces.first[window.start : window.end]]
+        np.testing.assert_array_equal(ids[inputs["first_pieces"]], expected)
+        assert inputs["last_pieces"].max() < len(ids) - 1
+    assert owned == list(range(len(words)))
+
+
+def test_windows_break_between_sentences_and_overlap(kind):
+    words, pieces = split(kind, "Berg works. " * 60)
+    windows = list(Windowing(PieceTokenizer(toy_tokenizer(kind)), 48, 16, 4).plan(words, pieces))
+    assert len(windows) > 3
+    assert {edge for w in windows for edge in (w.start, w.end)} <= set(words.sentence_starts)
+    assert all(window.start < window.own_start for window in windows[1:])
+
+
+def test_an_endless_sentence_shows_each_owner_its_longest_span(kind):
+    words, pieces = split(kind, "Berg works " * 200)
+    *windows, _ = Windowing(PieceTokenizer(toy_tokenizer(kind)), 48, 12, 4).plan(words, pieces)
+    assert windows
+    assert all(window.own_end - 1 + 4 <= window.end for window in windows)
