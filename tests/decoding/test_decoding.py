@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from spanwise.decoding.calibration import Calibration, fit_calibration
 from spanwise.decoding.chains import EntityMemory
 from spanwise.decoding.layout import MAX_ENTITIES, N_PAIR_BUCKETS, entity_groups, relation_inputs
-from spanwise.decoding.mentions import candidate_spans, decode_mentions
+from spanwise.decoding.mentions import MentionDecoder, candidate_spans
 from spanwise.decoding.names import N_PAIR_FEATURES, Name, link_inputs
 from spanwise.decoding.relations import RelationCandidate, decode_relations
 from spanwise.text.segmentation import segment
@@ -26,10 +26,23 @@ def test_the_likeliest_of_overlapping_spans_wins():
     logits[1, 1] = [0, 0, 4]
     logits[4, 0] = [0.5, 0, 0]  # neither label is likelier than none, but together they are
     logits[4, 1] = [0, 9, 0]  # runs past the end
-    spans = decode_mentions(logits, candidate_spans(np.zeros(5), 2), threshold=0.5, offset=10)
+    decoder = MentionDecoder(list("abcdefghijklmno"), threshold=0.5, repeat_threshold=0.5)
+    spans = decoder.decode(logits, candidate_spans(np.zeros(5), 2), offset=10)
     assert [(span.first, span.last) for span in spans] == [(11, 12), (14, 14)]
     assert spans[0].probabilities.argmax() == 1
     assert spans[1].score == pytest.approx(2 / (2 + np.exp(0.5)))
+
+
+def test_a_name_that_the_text_has_used_needs_less_to_be_found_again():
+    decoder = MentionDecoder(["Berg", "Berg", "berg", "Lund", "Berg", "Berg"], 0.5, 0.1)
+
+    def found(probabilities, offset):
+        logits = np.log([[[1 - p, p]] for p in probabilities])
+        candidates = np.ones((len(logits), 1), dtype=bool)
+        return [span.first for span in decoder.decode(logits, candidates, offset=offset)]
+
+    assert found([0.2, 0.9, 0.2, 0.2], offset=0) == [0, 1]
+    assert found([0.2, 0.05], offset=4) == [4]
 
 
 def names_in(text, *spans):

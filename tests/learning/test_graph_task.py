@@ -32,14 +32,14 @@ def start(toy_recipe, tmp_path):
 
     def build(records, base=None, **source):
         path = write_jsonl(tmp_path / "data.jsonl", records)
-        model = {"dropout": 0.0} | ({} if base else TINY_HEADS)
+        model = {"dropout": 0.0, "joined": 0.0, "excerpts": 0.0} | ({} if base else TINY_HEADS)
         recipe = load_recipe(
             "graph", None, {"train": {"path": str(path), **source}, "model": model}
         )
         documents = GraphTask.read(path, recipe.reader)
         torch.manual_seed(0)
         task = GraphTask.start(recipe, base or str(toy_recipe["base"]), documents)
-        return task, task.examples(documents, recipe.train[0])
+        return task, task.examples(documents, recipe.train[0], np.random.default_rng(0))
 
     return build
 

@@ -52,9 +52,9 @@ def test_a_name_is_split_alike_beside_an_emoji_or_a_line_break(kind):
     assert split(kind, "Ana\u00a0Berg👩")[1].ids.tolist()[: len(plain)] == plain
 
 
-def test_a_heading_is_read_as_a_sentence(kind):
+def test_a_heading_is_set_off_from_what_follows(kind):
     words, pieces = split(kind, "Ana Berg\n\nOslo")
-    assert pieces.ids.tolist() == split(kind, "Ana Berg. Oslo")[1].ids.tolist()
+    assert pieces.ids.tolist() == split(kind, "Ana Berg; Oslo")[1].ids.tolist()
     assert len(pieces.first) == len(words) == 3
 
 

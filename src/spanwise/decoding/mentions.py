@@ -1,6 +1,7 @@
 """Choose mentions from the scores of all candidate spans."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -28,25 +29,41 @@ def candidate_spans(sentence: Ints, longest: int) -> Bools:
     return inside
 
 
-def decode_mentions(
-    logits: Floats, candidates: Bools, *, threshold: float, offset: int = 0
-) -> list[ScoredSpan]:
-    """Take spans from the likeliest down, skipping overlaps; return them in text order.
+@dataclass(slots=True)
+class MentionDecoder:
+    """Decodes the windows of one text, in order. `forms` are the text's words.
 
-    `logits` is (first word, width - 1, 1 + label), where class 0 is "no mention".
-    `offset` is added to the word indices of the result.
+    A name that the text has used before needs only `repeat_threshold`: one missed mention
+    breaks a chain, and a second occurrence is far more often a mention than a first.
     """
-    firsts, widths = np.nonzero(candidates)
-    scores = logits[firsts, widths]
-    probabilities = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    probabilities /= probabilities.sum(axis=-1, keepdims=True)
-    likely = np.flatnonzero(1 - probabilities[:, 0] > threshold)
 
-    taken = np.zeros(len(candidates), dtype=bool)
-    spans = []
-    for index in likely[np.argsort(probabilities[likely, 0], kind="stable")]:
-        first, last = int(firsts[index]), int(firsts[index] + widths[index])
-        if not taken[first : last + 1].any():
-            taken[first : last + 1] = True
-            spans.append(ScoredSpan(first + offset, last + offset, probabilities[index, 1:].copy()))
-    return sorted(spans, key=lambda span: span.first)
+    forms: Sequence[str]
+    threshold: float
+    repeat_threshold: float
+    _names: set[tuple[str, ...]] = field(default_factory=set)
+
+    def decode(self, logits: Floats, candidates: Bools, *, offset: int = 0) -> list[ScoredSpan]:
+        """Take spans from the likeliest down, skipping overlaps; return them in text order.
+
+        `logits` is (first word, width - 1, 1 + label), where class 0 is "no mention".
+        `offset` is the window's first word.
+        """
+        firsts, widths = np.nonzero(candidates)
+        scores = logits[firsts, widths]
+        probabilities = np.exp(scores - scores.max(axis=-1, keepdims=True))
+        probabilities /= probabilities.sum(axis=-1, keepdims=True)
+        mention = 1 - probabilities[:, 0]
+        likely = np.flatnonzero(mention > min(self.threshold, self.repeat_threshold))
+
+        taken = np.zeros(len(candidates), dtype=bool)
+        spans = []
+        for index in likely[np.argsort(probabilities[likely, 0], kind="stable")]:
+            start, end = int(firsts[index]), int(firsts[index] + widths[index]) + 1
+            name = tuple(self.forms[offset + start : offset + end])
+            sure = mention[index] > self.threshold or name in self._names
+            if sure and not taken[start:end].any():
+                taken[start:end] = True
+                self._names.add(name)
+                labels = probabilities[index, 1:].copy()
+                spans.append(ScoredSpan(offset + start, offset + end - 1, labels))
+        return sorted(spans, key=lambda span: span.first)

@@ -79,7 +79,7 @@ class DatasetReader:
         for key, place in ignored.items():
             warn(f"{place}: the unknown field {key!r} is ignored, here and in later records.")
         for repair, times in (+repairs).items():
-            warn(f"{path}: {times} {repair}.")
+            warn(f"{path}: {repair}: {times}.")
         return found
 
     def _check_unknown(self, record: Record, key: str, missing: set[str]) -> None:

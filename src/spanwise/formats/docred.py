@@ -59,7 +59,7 @@ def parse_docred(record: Record, repairs: Counter[str]) -> Document:
     for index, vertex in enumerate(article.vertices):
         spans = sorted({_span(record, tokens, m) for m in vertex}, key=lambda s: (s.start, s.end))
         own = [span for span in spans if owners.setdefault(span, index) == index]
-        repairs["mentions in two entities were left in the first"] += len(spans) - len(own)
+        repairs["mentions in two entities, kept in the first"] += len(spans) - len(own)
         entity_ids.append(index if own else owners[spans[0]])
         if own:
             mentions = [Mention(s.start, s.end, text[s.start : s.end]) for s in own]
@@ -71,7 +71,7 @@ def parse_docred(record: Record, repairs: Counter[str]) -> Document:
         head, tail = (_item(record, entity_ids, i, "entity") for i in (triple.h, triple.t))
         evidence = [_item(record, sentences, i, "sentence") for i in sorted(set(triple.evidence))]
         if head == tail:
-            repairs["triples from an entity to itself were left out"] += 1
+            repairs["triples from an entity to itself, left out"] += 1
             continue
         wikidata_id = triple.r if re.fullmatch(r"P\d+", triple.r) else None
         label = PROPERTY_LABELS.get(triple.r, triple.r)

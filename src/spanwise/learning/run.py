@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import torch
 from filelock import FileLock, Timeout
 
@@ -54,7 +55,10 @@ def run_training(
             task.model.encoder.freeze_embeddings()
         if accelerator.device.type == "cpu":
             task.model.encoder.use_plain_attention()
-        groups = list(map(task.examples, data.train, recipe.train))
+        random = np.random.default_rng(recipe.seed)
+        groups = [
+            task.examples(*pair, random) for pair in zip(data.train, recipe.train, strict=True)
+        ]
         examples = [example for group in groups for example in group]
         schedule = Schedule(
             [task.length(example) for example in examples],

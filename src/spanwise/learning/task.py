@@ -87,7 +87,9 @@ class Task(ABC, Generic[Record, Example]):
         """The content of a submission file for the data set's own scorer."""
 
     @abstractmethod
-    def examples(self, records: Sequence[Record], source: DataSource) -> list[Example]: ...
+    def examples(
+        self, records: Sequence[Record], source: DataSource, random: np.random.Generator
+    ) -> list[Example]: ...
 
     @abstractmethod
     def length(self, example: Example) -> int: ...

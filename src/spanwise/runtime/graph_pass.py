@@ -8,7 +8,7 @@ import numpy as np
 from spanwise.arrays import Arrays, Floats
 from spanwise.decoding.chains import EntityMemory
 from spanwise.decoding.layout import entity_groups, relation_inputs
-from spanwise.decoding.mentions import ScoredSpan, candidate_spans, decode_mentions
+from spanwise.decoding.mentions import MentionDecoder, ScoredSpan, candidate_spans
 from spanwise.decoding.names import Name, link_inputs, mention_inputs
 from spanwise.decoding.relations import RelationCandidate, decode_relations
 from spanwise.runtime.backend import Backend
@@ -48,9 +48,14 @@ class GraphPass:
 
     def read(self, text: str, progress: Progress | None = None) -> Reading:
         reading, memory = Reading(segment(text)), EntityMemory()
+        settings = self.settings
+        decoder = MentionDecoder(
+            reading.words.forms, settings.mention_threshold, settings.repeat_threshold
+        )
         done = 0
         for window, encoded in self._encode(reading.words):
-            self._read_window(reading, memory, window, encoded)
+            if spans := self._find_spans(reading, decoder, window, encoded["span_logits"]):
+                self._read_spans(reading, memory, window, spans, encoded["states"])
             if progress and window.own_end < len(reading.words):
                 reached = int(reading.words.starts[window.own_end])
                 progress(reached - done)
@@ -69,19 +74,21 @@ class GraphPass:
             threads=self.threads if len(windows) > 1 else 1,
         )
 
-    def _read_window(
-        self, reading: Reading, memory: EntityMemory, window: Window, encoded: Arrays
+    def _read_spans(
+        self,
+        reading: Reading,
+        memory: EntityMemory,
+        window: Window,
+        spans: list[ScoredSpan],
+        states: Floats,
     ) -> None:
-        spans = self._find_spans(reading, window, encoded["span_logits"])
-        if not spans:
-            return
         new = [
             Name.at(reading.words, s.first, s.last, int(s.probabilities.argmax())) for s in spans
         ]
         recent = reading.mentions[-(window.end - window.start) :]
         context = [m for m in recent if window.start <= m.span.first and m.span.last < window.end]
         names = [mention.name for mention in context] + new
-        inputs = {"states": encoded["states"], **mention_inputs(names, offset=window.start)}
+        inputs = {"states": states, **mention_inputs(names, offset=window.start)}
         vectors = self.backend.run("embed", inputs)["vectors"]
 
         entities = self._link(memory, names, [m.entity for m in context], vectors, window)
@@ -90,17 +97,17 @@ class GraphPass:
         found = list(map(FoundMention, spans, new, entities))
         reading.mentions += found
         if self.settings.relation_types:
-            self._relate(reading, window, context + found, encoded["states"], vectors)
+            self._relate(reading, window, context + found, states, vectors)
 
-    def _find_spans(self, reading: Reading, window: Window, logits: Floats) -> list[ScoredSpan]:
+    def _find_spans(
+        self, reading: Reading, decoder: MentionDecoder, window: Window, logits: Floats
+    ) -> list[ScoredSpan]:
         sentence = reading.words.sentence[window.start : window.end]
         candidates = candidate_spans(sentence, self.settings.longest_span)
         # The last window's final mention may reach into this window's own words.
         free = max(window.own_start, reading.mentions[-1].span.last + 1 if reading.mentions else 0)
         candidates[: free - window.start] = False
-        spans = decode_mentions(
-            logits, candidates, threshold=self.settings.mention_threshold, offset=window.start
-        )
+        spans = decoder.decode(logits, candidates, offset=window.start)
         return [span for span in spans if span.first < window.own_end]
 
     def _link(

@@ -8,6 +8,8 @@ from spanwise.decoding.calibration import Calibration
 from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.windows import Windowing
 
+Threshold = Annotated[float, msgspec.Meta(gt=0, lt=1)]
+
 
 class RelationType(msgspec.Struct, frozen=True):
     label: str
@@ -22,7 +24,8 @@ class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
     window: Annotated[int, msgspec.Meta(ge=16)]
     overlap: Annotated[int, msgspec.Meta(ge=0)]
     longest_span: Annotated[int, msgspec.Meta(ge=1)]
-    mention_threshold: Annotated[float, msgspec.Meta(gt=0, lt=1)] = 0.5
+    mention_threshold: Threshold = 0.5
+    repeat_threshold: Threshold = 0.1
     calibration: Calibration = Calibration()
 
     @property

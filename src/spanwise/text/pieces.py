@@ -48,7 +48,7 @@ class PieceTokenizer:
         self.mask_id = specials.get("[MASK]", specials.get("<mask>"))
 
     def split(self, words: Segmentation) -> Pieces:
-        forms, spaced, is_word = _with_full_stops(words)
+        forms, spaced, is_word = _with_separators(words)
         ids: list[int] = []
         bounds = np.zeros((2, len(forms)), dtype=np.int64)
         for start in range(0, len(forms), _WORDS_PER_CALL):
@@ -91,12 +91,13 @@ class PieceTokenizer:
         return line, np.array(starts, dtype=np.int64)
 
 
-def _with_full_stops(words: Segmentation) -> tuple[list[str], Bools, Bools]:
-    """The forms and their spacing with a full stop after each heading, and which are real words.
+def _with_separators(words: Segmentation) -> tuple[list[str], Bools, Bools]:
+    """The forms and their spacing with a semicolon after each heading, and which are real words.
 
     An encoder sees no line breaks, so it would run a heading or a list item into what follows.
+    A full stop would not do, because it reads as part of a name that ends in "Ltd" or "Jr".
     """
     openers = [i for i in words.sentence_starts[1:-1].tolist() if words.forms[i - 1].isalnum()]
-    forms = np.insert(np.array(words.forms, dtype=object), openers, ".").tolist()
+    forms = np.insert(np.array(words.forms, dtype=object), openers, ";").tolist()
     is_word = np.insert(np.ones(len(words), dtype=bool), openers, False)
     return forms, np.insert(words.spaced, openers, False), is_word

@@ -77,9 +77,7 @@ def document_examples(
             facts=visible,
             incomplete=incomplete,
         )
-    notes["relations are not learned, as no window holds both names and the evidence"] += len(
-        unplaced
-    )
+    notes["relations left out, since no window holds both names and the evidence"] += len(unplaced)
 
 
 def _gold_names(
@@ -90,21 +88,19 @@ def _gold_names(
         label = settings.entity_labels.index(entity.label)
         for mention in entity.mentions:
             if mention.kind != "name":
-                notes["pronouns and descriptions are not learned, as the model finds names"] += 1
+                notes["pronouns and descriptions left out, since the model finds names"] += 1
                 continue
             covering = words.covering_words(mention.start, mention.end)
             if covering is None or covering in by_words:
-                notes["mentions are not learned, as they have no word of their own"] += 1
+                notes["mentions left out for having no word of their own"] += 1
                 continue
             first, last = covering
             if words.starts[first] < mention.start or words.ends[last] > mention.end:
-                notes["mentions start or end inside a word, and were widened to it"] += 1
+                notes["mentions widened because they start or end inside a word"] += 1
             if last - first >= settings.longest_span:
-                notes[
-                    "mentions have more words than `model.longest_span`, and cannot be found"
-                ] += 1
+                notes["unfindable mentions of more words than `model.longest_span`"] += 1
             elif words.sentence[first] != words.sentence[last]:
-                notes["mentions cross a sentence break, and cannot be found"] += 1
+                notes["unfindable mentions across a sentence break"] += 1
             by_words[covering] = (Name.at(words, first, last, label), entity.id)
     return [by_words[covering] for covering in sorted(by_words)]
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from spanwise.learning.recipe import Amount, Count, Section, Share
+from spanwise.runtime.graph_settings import Threshold
 
 BILINEAR_BLOCK = 8
 
@@ -23,12 +24,15 @@ class Shape(Section, frozen=True, kw_only=True):
 class GraphOptions(Shape, frozen=True, kw_only=True):
     window: Annotated[int, Meta(ge=16)] | None = None
     overlap: Annotated[int, Meta(ge=0)] | None = None
-    mention_threshold: Annotated[float, Meta(gt=0, lt=1)] = 0.5
+    mention_threshold: Threshold = 0.5
+    repeat_threshold: Threshold = 0.1
 
     dropout: Share = 0.1
     piece_masking: Share = 0.05
     case_noise: Share = 0.03
     label_noise: Share = 0.05
+    joined: Share = 0.4
+    excerpts: Share = 0.15
 
     mention_weight: Amount = 2.0
     link_weight: Amount = 1.0

@@ -15,7 +15,7 @@ import numpy as np
 from spanwise.arrays import Arrays
 from spanwise.decoding.names import Name
 from spanwise.document import Document
-from spanwise.errors import DataError, UsageError, warn
+from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader
 from spanwise.formats.docred import submission_rows
 from spanwise.formats.records import dump_json
@@ -23,15 +23,14 @@ from spanwise.learning.backend import TorchBackend
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.recipe import DataSource, Recipe, parse_section
 from spanwise.learning.task import Task
-from spanwise.learning.tasks.graph import batches, labels
+from spanwise.learning.tasks.graph import batches, labels, remix
 from spanwise.learning.tasks.graph.examples import GraphExample, document_examples
 from spanwise.learning.tasks.graph.model import (
-    ENTITY_LABEL_WEIGHTS,
-    RELATION_LABEL_WEIGHTS,
     GraphModel,
 )
 from spanwise.learning.tasks.graph.options import GraphOptions, Shape
 from spanwise.learning.tasks.graph.scoring import calibrate_and_score
+from spanwise.learning.tasks.graph.setup import inherit_options, new_settings, replaced_weights
 from spanwise.learning.weights import load_weights
 from spanwise.metrics.graph import document_facts, labels_names, score_graphs
 from spanwise.runtime.backend import BackendName
@@ -45,7 +44,6 @@ from spanwise.view.progress import tracked
 
 ARCHITECTURE = "architecture.json"
 SEEN_FACTS = "seen_facts.npy"
-_DEFAULT_WINDOW = 512
 
 
 class _Architecture(msgspec.Struct):
@@ -86,16 +84,16 @@ class GraphTask(Task[Document, GraphExample]):
         if isinstance(base, ModelFolder):
             inherited = base.settings("graph", GraphSettings)
             architecture = _architecture(base)
-            options = _inherit_options(recipe.model, architecture.heads, inherited)
+            options = inherit_options(recipe.model, architecture.heads, inherited)
             encoder = Encoder.from_config(architecture.encoder, dropout=recipe.encoder_dropout)
             tokenizer, seen_facts = base.tokenizer(), _seen_facts(base)
         else:
             encoder, tokenizer = Encoder.pretrained(base, dropout=recipe.encoder_dropout)
 
-        settings = _new_settings(options, encoder, records, inherited)
+        settings = new_settings(options, encoder, records, inherited)
         model = GraphModel(encoder, options, settings)
         if isinstance(base, ModelFolder) and inherited:
-            load_weights(model, base, fresh=_replaced_weights(inherited, settings))
+            load_weights(model, base, fresh=replaced_weights(inherited, settings))
         for document in records:
             seen_facts |= document_facts(labels.in_terms_of(settings.relation_types, document))
         return cls(model, tokenizer, options, settings, seen_facts)
@@ -103,7 +101,7 @@ class GraphTask(Task[Document, GraphExample]):
     @classmethod
     def load(cls, folder: ModelFolder) -> Self:
         settings, architecture = folder.settings("graph", GraphSettings), _architecture(folder)
-        options = _inherit_options({}, architecture.heads, settings)
+        options = inherit_options({}, architecture.heads, settings)
         model = GraphModel(Encoder.from_config(architecture.encoder, dropout=0), options, settings)
         load_weights(model, folder)
         return cls(model, folder.tokenizer(), options, settings, _seen_facts(folder))
@@ -135,19 +133,27 @@ class GraphTask(Task[Document, GraphExample]):
             return dump_json([row for pair in pairs for row in submission_rows(*pair)]) + "\n"
         return "".join(predicted.to_json() + "\n" for _, predicted in pairs)
 
-    def examples(self, records: Sequence[Document], source: DataSource) -> list[GraphExample]:
-        settings, notes = self.graph_settings, Counter[str]()
+    def examples(
+        self, records: Sequence[Document], source: DataSource, random: np.random.Generator
+    ) -> list[GraphExample]:
+        settings, options = self.graph_settings, self.graph_options
         windowing = settings.windowing(self.tokenizer)
-        examples = [
-            example
-            for document in tracked(records, f"Preparing {source.path}")
-            for example in document_examples(
-                document, windowing, settings, incomplete=source.incomplete, notes=notes
-            )
-        ]
+
+        def windows(documents: Sequence[Document], notes: Counter[str]) -> list[GraphExample]:
+            return [
+                example
+                for document in tracked(documents, f"Preparing {source.path}")
+                for example in document_examples(
+                    document, windowing, settings, incomplete=source.incomplete, notes=notes
+                )
+            ]
+
+        notes: Counter[str] = Counter()
+        examples = windows(remix.join_some(records, windowing, options.joined, random), notes)
         for note, times in (+notes).items():
-            warn(f"{source.path}: {times} {note}.")
-        return examples
+            warn(f"{source.path}: {note}: {times}.")
+        extra = list(remix.excerpts(records, windowing, options.excerpts, random))
+        return examples + windows(extra, Counter())
 
     def length(self, example: GraphExample) -> int:
         return len(example.inputs["piece_ids"])
@@ -215,58 +221,6 @@ def _architecture(folder: ModelFolder) -> _Architecture:
 
 def _seen_facts(folder: ModelFolder) -> set[int]:
     return set(np.load(folder.file(SEEN_FACTS), allow_pickle=False).tolist())
-
-
-def _inherit_options(given: dict[str, Any], shape: Shape, settings: GraphSettings) -> GraphOptions:
-    fixed = msgspec.structs.asdict(shape)
-    if changed := [key for key in fixed if given.get(key, fixed[key]) != fixed[key]]:
-        raise UsageError(
-            f"`model.{changed[0]}` is {fixed[changed[0]]} in the base model and cannot change. "
-            "To choose another, start from a Hugging Face encoder with --base."
-        )
-    defaults = {"window": settings.window, "mention_threshold": settings.mention_threshold}
-    if "window" not in given:
-        defaults["overlap"] = settings.overlap
-    return parse_section(defaults | given | fixed, GraphOptions, "The recipe's [model]")
-
-
-def _new_settings(
-    options: GraphOptions,
-    encoder: Encoder,
-    documents: Sequence[Document],
-    inherited: GraphSettings | None,
-) -> GraphSettings:
-    window = options.window or min(encoder.max_pieces, _DEFAULT_WINDOW)
-    overlap = window // 4 if options.overlap is None else options.overlap
-    if window > encoder.max_pieces:
-        raise UsageError(f"`model.window` is {window}, but the encoder reads {encoder.max_pieces}.")
-    if overlap > window // 2:
-        raise UsageError(f"`model.overlap` is {overlap}, more than half the window of {window}.")
-    entity_labels = labels.entity_labels(documents, inherited.entity_labels if inherited else [])
-    if not entity_labels:
-        raise DataError("The training data has no entities, so there is nothing to learn.")
-    return GraphSettings(
-        entity_labels=entity_labels,
-        relation_types=labels.relation_types(
-            documents, inherited.relation_types if inherited else []
-        ),
-        window=window,
-        overlap=overlap,
-        longest_span=options.longest_span,
-        mention_threshold=options.mention_threshold,
-    )
-
-
-def _replaced_weights(old: GraphSettings, new: GraphSettings) -> tuple[str, ...]:
-    """The weights whose labels the new model does not keep."""
-    fresh: tuple[str, ...] = ()
-    if new.entity_labels[: len(old.entity_labels)] != old.entity_labels:
-        fresh += ENTITY_LABEL_WEIGHTS
-    if not old.relation_types:
-        fresh += ("relations.",)
-    elif new.relation_types[: len(old.relation_types)] != old.relation_types:
-        fresh += RELATION_LABEL_WEIGHTS
-    return fresh
 
 
 def _extract(

@@ -1,0 +1,71 @@
+"""A new graph model's options and settings, from its recipe, its data and its base."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from spanwise.document import Document
+from spanwise.errors import DataError, UsageError
+from spanwise.learning.encoder import Encoder
+from spanwise.learning.recipe import parse_section
+from spanwise.learning.tasks.graph import labels
+from spanwise.learning.tasks.graph.model import ENTITY_LABEL_WEIGHTS, RELATION_LABEL_WEIGHTS
+from spanwise.learning.tasks.graph.options import GraphOptions, Shape
+from spanwise.runtime.graph_settings import GraphSettings
+
+_DEFAULT_WINDOW = 512
+
+
+def inherit_options(given: dict[str, Any], shape: Shape, settings: GraphSettings) -> GraphOptions:
+    fixed = msgspec.structs.asdict(shape)
+    if changed := [key for key in fixed if given.get(key, fixed[key]) != fixed[key]]:
+        raise UsageError(
+            f"`model.{changed[0]}` is {fixed[changed[0]]} in the base model and cannot change. "
+            "To choose another, start from a Hugging Face encoder with --base."
+        )
+    kept = ("window", "mention_threshold", "repeat_threshold")
+    defaults = {key: getattr(settings, key) for key in kept}
+    if "window" not in given:
+        defaults["overlap"] = settings.overlap
+    return parse_section(defaults | given | fixed, GraphOptions, "The recipe's [model]")
+
+
+def new_settings(
+    options: GraphOptions,
+    encoder: Encoder,
+    documents: Sequence[Document],
+    inherited: GraphSettings | None,
+) -> GraphSettings:
+    window = options.window or min(encoder.max_pieces, _DEFAULT_WINDOW)
+    overlap = window // 4 if options.overlap is None else options.overlap
+    if window > encoder.max_pieces:
+        raise UsageError(f"`model.window` is {window}, but the encoder reads {encoder.max_pieces}.")
+    if overlap > window // 2:
+        raise UsageError(f"`model.overlap` is {overlap}, more than half the window of {window}.")
+    entity_labels = labels.entity_labels(documents, inherited.entity_labels if inherited else [])
+    if not entity_labels:
+        raise DataError("The training data has no entities, so there is nothing to learn.")
+    return GraphSettings(
+        entity_labels=entity_labels,
+        relation_types=labels.relation_types(
+            documents, inherited.relation_types if inherited else []
+        ),
+        window=window,
+        overlap=overlap,
+        longest_span=options.longest_span,
+        mention_threshold=options.mention_threshold,
+        repeat_threshold=options.repeat_threshold,
+    )
+
+
+def replaced_weights(old: GraphSettings, new: GraphSettings) -> tuple[str, ...]:
+    """The weights whose labels the new model does not keep."""
+    fresh: tuple[str, ...] = ()
+    if new.entity_labels[: len(old.entity_labels)] != old.entity_labels:
+        fresh += ENTITY_LABEL_WEIGHTS
+    if not old.relation_types:
+        fresh += ("relations.",)
+    elif new.relation_types[: len(old.relation_types)] != old.relation_types:
+        fresh += RELATION_LABEL_WEIGHTS
+    return fresh
