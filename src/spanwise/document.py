@@ -38,7 +38,7 @@ class Entity:
     id: int
     name: str
     label: str
-    mentions: list[Mention]
+    mentions: list[Mention] = field(hash=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Relation:
     label: str
     property: str | None = None
     score: float | None = None
-    evidence: list[Span] = field(default_factory=list)
+    evidence: list[Span] = field(default_factory=list, hash=False)
 
 
 @dataclass(frozen=True, slots=True)

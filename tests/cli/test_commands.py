@@ -79,6 +79,7 @@ def test_a_bad_input_is_named_and_the_others_are_written(cli):
         ("extract a.txt --format yaml", "yaml"),
         ("extract a.txt -o out.xyz", "give --format"),
         ("extract b.jsonl -o b.jsonl", "is an input too"),
+        ("extract . -o b.jsonl", "is an input too"),
         ("train poems --train b.jsonl -o m", "no task 'poems'"),
         ("train graph -o m", "no training data"),
         ("train graph --train b.jsonl -o m --set warmpu=0.1", "Did you mean `warmup`"),
@@ -100,6 +101,7 @@ def test_a_corrected_output_trains_the_bundled_model_further(cli, extractor):
     assert result.status == 0
     assert "Dev at step 0: typed_mention_f1 100.0" in result.err
     assert json.loads(result.out)["mention_f1"] == 100
+    assert "CC BY-SA 4.0; built on E5" in Path("mine/README.md").read_text()
     assert "Warsaw" in cli("extract", "a.txt", "--model", "mine", "--format", "table").out
 
 
@@ -112,6 +114,13 @@ def test_the_installed_command_writes_utf8_and_survives_a_closed_pipe():
         assert "Kraków" in process.stdout.readline().decode()
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_output_that_the_shell_puts_in_the_input_folder_is_not_read():
+    with open("out.jsonl", "wb") as output:
+        command = [sys.executable, "-m", "spanwise", "extract", ".", "--threads", "1"]
+        subprocess.run(command, stdout=output, check=True, timeout=60)
+    assert ids(Path("out.jsonl").read_text()) == ["a.txt", "x", "y"]
 
 
 def test_help_imports_no_heavy_library():

@@ -65,6 +65,21 @@ def test_new_names_are_paired_with_all_earlier_ones():
     assert [pair for pair in found if found[pair][acronym]] == [(1, 0)]
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "alike"),
+    [
+        ("U.S.", "us", True),
+        ("Jean-Luc", "Jean Luc", True),
+        ("3.5%", "35%", False),
+        ("C++", "C#", False),
+        ("1/11/2020", "11/1/2020", False),
+    ],
+)
+def test_spelling_ignores_only_the_punctuation_that_means_nothing(one, other, alike):
+    a, b = (Name.at(words, 0, len(words) - 1, 0) for words in map(segment, (one, other)))
+    assert (a.spelling == b.spelling) is alike
+
+
 def test_one_doubtful_mention_cannot_fuse_two_entities():
     names = names_in("A B C", (0, 0), (1, 1), (2, 2))
     logits = np.array([[0, 0, 0], [-9, 0, 0], [3, 4, 0]])
@@ -130,11 +145,11 @@ def test_a_relation_always_has_evidence_and_two_entities():
     logits[0, 0, 0] = logits[0, 1, 1] = logits[1, 0, 0] = 2
     evidence = np.array([[[0, 0, 0], [-3, -1, -2]], [[1, -1, 2], [0, 0, 0]]])
     found = decode_relations(
-        logits, evidence, entities=[7, 9], confidences=[1, 0.5], first_sentence=4
+        logits, evidence, entities=[7, 9], confidences=[1, 0.5], sentences=[(0, 3), (4, 5), (6, 9)]
     )
     assert list(found) == [
-        RelationCandidate(7, 9, 1, 2, 0.5, (5,)),
-        RelationCandidate(9, 7, 0, 2, 0.5, (4, 6)),
+        RelationCandidate(7, 9, 1, 2, 0.5, ((4, 5),)),
+        RelationCandidate(9, 7, 0, 2, 0.5, ((0, 3), (6, 9))),
     ]
 
 
@@ -144,7 +159,7 @@ def test_calibration_recovers_the_true_probabilities():
     truth = 1 / (1 + np.exp(-(0.5 * logits + 2 * np.log(confidences) - 0.3)))
     right = random.random(20_000) < truth
     candidates = [RelationCandidate(0, 1, 0, *x, ()) for x in zip(logits, confidences, strict=True)]
-    fitted = fit_calibration(candidates, right, n_gold=int(right.sum()))
+    fitted = fit_calibration(candidates, right, prior=Calibration(), n_gold=int(right.sum()))
     scores = fitted.scores(candidates)
     assert abs(scores - truth).max() < 0.04
 
@@ -155,4 +170,5 @@ def test_calibration_recovers_the_true_probabilities():
 
 
 def test_calibration_on_nothing_changes_nothing():
-    assert fit_calibration([], [], n_gold=3) == Calibration()
+    prior = Calibration(0.7, 2.0, -0.5, 0.3)
+    assert fit_calibration([], [], prior=prior, n_gold=3) == prior

@@ -43,7 +43,7 @@ def test_a_missing_key_differs_from_an_empty_list(tmp_path):
 
 
 def test_optional_fields_are_filled_in(tmp_path):
-    mentions = [{"start": 10, "end": 14}, {"start": 0, "end": 8}]
+    mentions = [{"start": 10.0, "end": 14}, {"start": 0, "end": 8}]
     record = {"text": "Ana\nBerg, Berg", "entities": [{"label": "PER", "mentions": mentions}]}
     [entity] = read(tmp_path, record)[0].entities
     assert entity == Entity(
@@ -62,12 +62,12 @@ def entity(*spans, **fields):
         ({"entities": [entity((3, 4))]}, "covers no text"),
         ({"entities": [entity((-2, 3))]}, "covers no text"),
         ({"entities": [entity()]}, r"length >= 1 at `entities\[0\].mentions`"),
-        ({"entities": [entity(("0", 3))]}, r"expected `int`, got `str` at `entities\[0\]"),
+        ({"entities": [entity(("zero", 3))]}, r"expected `int`, got `str` at `entities\[0\]"),
         ({"entities": [entity((0, 3)), entity((0, 3))]}, "A span belongs to one entity"),
         ({"entities": [entity((0, 3), id=1), entity((4, 8))]}, "two entities have the id 1"),
         ({"relations": [{"head": 0, "tail": 1, "label": "r"}]}, "no entity has that id"),
         ({"entitys": []}, "unknown field 'entitys'. Did you mean 'entities'"),
-        ({"entities": [entity((0, 3), Name="x")]}, "unknown field 'Name'"),
+        ({"entities": [{"label": "PER", "Mention": []}]}, "unknown field 'Mention'"),
         ({"format": 2}, "format 2.*Upgrade"),
         (
             {"entities": [{"label": "PER", "mentions": [{"start": 0, "end": 2, "text": "Ana"}]}]},
@@ -81,11 +81,11 @@ def test_a_bad_record_is_refused_with_its_file_and_line(tmp_path, fields, cause)
 
 
 def test_an_unrelated_key_gets_one_warning_or_under_strict_a_refusal(tmp_path):
-    records = [toy_document(seed) | {"colour": "red"} for seed in range(3)]
-    with pytest.warns(SpanwiseWarning, match="line 1: the unknown field 'colour'") as warnings:
+    records = [toy_document(seed) | {"annotator": "a"} for seed in range(3)]
+    with pytest.warns(SpanwiseWarning, match="line 1: the unknown field 'annotator'") as warnings:
         assert len(read(tmp_path, *records)) == 3
     assert len(warnings) == 1
-    with pytest.raises(DataError, match="line 1: unknown field 'colour'"):
+    with pytest.raises(DataError, match="line 1: unknown field 'annotator'"):
         read(tmp_path, *records, strict=True)
 
 
@@ -125,6 +125,7 @@ def test_a_docred_span_in_two_entities_stays_in_the_first(tmp_path):
     ("changes", "cause"),
     [
         ({"labels": [{"h": 0, "t": 9, "r": "P19"}]}, "there is no entity 9"),
+        ({"labels": [{"h": 0, "t": 1, "r": "P19", "evidences": [0]}]}, "Did you mean 'evidence'"),
         ({"vertexSet": [[{"sent_id": 1, "pos": [5, 8], "type": "X"}]]}, "not inside sentence 1"),
         ({"vertexSet": [[{"sent_id": -1, "pos": [0, 1], "type": "X"}]]}, "no sentence -1"),
     ],

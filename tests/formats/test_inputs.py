@@ -61,6 +61,16 @@ def test_records_read_alike_however_they_are_saved(tmp_path, saving, layout, nam
     assert found == [("a", TEXT, {}), (7, "two\u2028lines", {"topic": "x"})]
 
 
+def test_a_cut_off_first_line_costs_only_itself(tmp_path):
+    error, document = read(
+        tmp_path, "a.jsonl", b'{"id": "a",\n{"id": 2.0, "text": "b", "n": 1e999}'
+    )
+    assert "line 1: the JSON stops" in str(error)
+    assert document.to_json().endswith(
+        '"id": 2, "text": "b", "entities": [], "relations": [], "meta": {"n": null}}'
+    )
+
+
 def test_a_bad_line_costs_only_itself(tmp_path):
     lines = b'{"text": "a"}\n{"text": oops}\n{"body": "c"}\n[3]\n{"text": "e"}\n{"text": "f'
     found = read(tmp_path, "a.jsonl", lines)
@@ -98,7 +108,7 @@ def test_a_folder_is_read_in_natural_order_without_hidden_files_or_the_output(tm
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(name)
     (tmp_path / "sub" / "loop").symlink_to(tmp_path)
-    found = InputReader(skip=tmp_path / "out.jsonl").read([str(tmp_path)])
+    found = InputReader(skip=(tmp_path / "out.jsonl").stat()).read([str(tmp_path)])
     assert [document.text for document in found] == ["ch2.txt", "ch10.txt", "sub/a.md"]
 
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import spanwise
-from spanwise import Extractor, ModelError, SpanwiseWarning
+from spanwise import DataError, Extractor, ModelError, SpanwiseWarning
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.recipe import load_recipe
 from spanwise.learning.tasks.graph.task import GraphTask
@@ -112,8 +112,20 @@ def test_further_training_keeps_what_the_base_knows_and_adds_labels(start, toy_m
     task, _ = start([record], base=open_model(toy_model))
     assert task.graph_settings.entity_labels == ["LOC", "ORG", "PER", "SHIP"]
     assert [r.label for r in task.graph_settings.relation_types][2:] == ["sails on"]
+    assert task.graph_settings.calibration == base.graph_settings.calibration
     for name, old in base.model.state_dict().items():
         assert torch.equal(task.model.state_dict()[name][tuple(map(slice, old.shape))], old)
+
+
+def test_slips_in_corrected_labels_are_refused(start):
+    record = toy_document(0)
+    record["relations"][0] |= {"label": "died in", "property": "P19"}
+    with pytest.raises(DataError, match=r"line 1: .*'died in', but its property P19"):
+        start([record])
+    record = toy_document(0)
+    record["entities"][0]["label"] = "per "
+    with pytest.raises(DataError, match="'PER' and 'per ' differ only"):
+        start([record, toy_document(1)])
 
 
 def test_unrelated_labels_replace_those_of_the_base(start, toy_model):

@@ -71,13 +71,15 @@ def test_a_killed_run_resumes_to_the_same_weights(train, command, tmp_path, caps
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
 def test_a_spent_time_budget_leaves_a_model_and_a_run_that_goes_on(train, precision):
-    stopped = train(max_steps=6, max_minutes=1e-9, precision=precision)
-    assert [entry["step"] for entry in log(stopped, "dev")] == [1]
+    for _ in range(2):  # the second call finds the budget spent
+        stopped = train(max_steps=6, max_minutes=1e-9, precision=precision)
+        assert [entry["step"] for entry in log(stopped, "train")] == [1]
     spanwise.Extractor.load(stopped, backend="torch")
 
-    with pytest.raises(UsageError, match="unfinished run that differs in: head_lr"):
-        train(max_steps=6, head_lr=0.1)
-    resumed = train(max_steps=6, precision=precision)
+    with pytest.raises(UsageError, match="unfinished run that differs in: head_lr, model"):
+        train(max_steps=6, head_lr=0.1, model=NO_DROPOUT)
+    resumed = train(max_steps=6, precision=precision, overwrite=True)
+    assert [entry["step"] for entry in log(resumed, "train")] == [1, 6]
     unbroken = train("unbroken", max_steps=6, precision=precision)
     torch.testing.assert_close(weights(resumed), weights(unbroken), rtol=0, atol=0)
 
@@ -138,6 +140,14 @@ def test_the_best_weights_are_kept_and_patience_ends_the_run(train, monkeypatch)
     folder = train(max_steps=50, eval_every=2, patience=2)
     assert [entry["step"] for entry in log(folder, "dev")] == [2, 4, 6, 8]
     torch.testing.assert_close(weights(folder), snapshots[1], rtol=0, atol=0)
+
+
+def test_a_pause_does_not_take_part_in_choosing_the_best(train, monkeypatch):
+    monkeypatch.setattr(GraphTask, "validate", lambda *_: {"relation_f1": 99})
+    train(max_steps=6, eval_every=2, patience=1, max_minutes=1e-9)
+    scores = iter([10, 20, 30, 30])
+    monkeypatch.setattr(GraphTask, "validate", lambda *_: {"relation_f1": next(scores)})
+    assert "step 6 of 6" in (train(max_steps=6, eval_every=2, patience=1) / "README.md").read_text()
 
 
 def test_tensorboard_gets_the_logged_values(train):

@@ -95,6 +95,12 @@ def test_a_crowd_of_names_is_read_whole(extractor):
     assert len(document.entities) > 150
 
 
+def test_a_text_without_stops_is_not_cited_whole(extractor):
+    text = " and ".join(f"Ada Lovelace was born in London in {1800 + n}" for n in range(150))
+    cited = [span for r in extractor.extract(text, min_score=0).relations for span in r.evidence]
+    assert 0 < max(span.end - span.start for span in cited) < len(text) / 2
+
+
 def test_another_language_gets_a_warning(extractor):
     with pytest.warns(SpanwiseWarning, match="does not look like English"):
         extractor.extract(

@@ -40,6 +40,7 @@ def test_words_cover_every_visible_character_once(text):
         ("到了Oslo港", ["到", "了", "Oslo", "港"]),
         ("👩🏽\u200d🔬🇳🇴Ana", ["👩🏽🔬", "🇳🇴", "Ana"]),
         ("\ufeff\u200b \x00", []),
+        ("\x1b[1;32mAna\x1b[0m", ["Ana"]),
         ("a\ud800b", ["a", "\ufffd", "b"]),
     ],
 )
@@ -63,6 +64,8 @@ def test_an_endless_word_is_read_in_parts():
         ["# Title", "\n", "Body text."],
         ["From: Ana Berg", "\n\t", "To: Ivo\nLund"],
         ["Guests:", "\n", "- Ana Berg", "\n", "- Ivo Lund"],
+        ["Speakers", "\n", "- Ana Berg", "\n", "- Ivo Lund", "\n", "Oslo Hall opens at six."],
+        ["In the \u201990s it grew.", " ", "Then it shrank.", " ", "The boys\u2019 club shut."],
         ["He saw Star\nWars: A New Hope twice."],
     ],
 )

@@ -11,7 +11,7 @@ from typer import Argument, Option
 import spanwise
 from spanwise.cli import options, outputs
 from spanwise.document import Document
-from spanwise.errors import DataError, UsageError
+from spanwise.errors import DataError
 from spanwise.limits import MAX_CHARACTERS, MAX_UNPACKED_MB
 
 
@@ -62,12 +62,13 @@ def extract(
 
     output = None if str(output) == "-" else output
     chosen = outputs.choose_format(output_format, output)
-    if output and any(Path(name).resolve() == output.resolve() for name in inputs):
-        raise UsageError(f"{output} is an input too, and would be lost. Choose another output.")
+    outputs.protect_inputs(inputs, output)
     extractor = spanwise.Extractor.load(
         model, backend=backend, device=device, threads=threads, max_characters=max_characters
     )
-    reader = InputReader(input_format, max_characters, max_unpacked_mb, skip=output)
+    reader = InputReader(
+        input_format, max_characters, max_unpacked_mb, skip=outputs.identity(output)
+    )
     bar = Bar("Extracting", reader.total_bytes(inputs))
     failures = 0
 

@@ -1,6 +1,8 @@
 """Where a reading command's documents go, and in which format."""
 
 import io
+import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -26,6 +28,25 @@ def choose_format(wanted: OutputFormat | None, path: Path | None) -> OutputForma
             f"{path}: the suffix names no output format. Use .jsonl or .json, or give --format."
         )
     return _BY_SUFFIX[path.suffix.lower()]
+
+
+def protect_inputs(inputs: Iterable[str], output: Path | None) -> None:
+    """Refuse to write over an input. In an input folder, an earlier result may be replaced."""
+    if output is None or not output.is_file():
+        return
+    sources = {Path(name).resolve() for name in inputs}
+    with output.open("rb") as earlier:
+        is_result = re.match(rb'[\s\[]*(\{\s*"format": \d|\]?\s*$)', earlier.read(100))
+    if output.resolve() in sources or (sources & set(output.resolve().parents) and not is_result):
+        raise UsageError(f"{output} is an input too, and would be lost. Choose another output.")
+
+
+def identity(output: Path | None) -> os.stat_result | None:
+    """The file that the results go to, also when the shell has redirected them."""
+    try:
+        return output.stat() if output else os.fstat(sys.stdout.fileno())
+    except (OSError, ValueError):
+        return None
 
 
 @contextmanager

@@ -65,7 +65,7 @@ def train(
         ),
     ] = None,
     overwrite: Annotated[
-        bool, Option("--overwrite", help="Start afresh in a folder that has a model or a run.")
+        bool, Option("--overwrite", help="Replace a model, or a different unfinished run.")
     ] = False,
 ) -> None:
     """Train a model. The same command resumes an interrupted run."""

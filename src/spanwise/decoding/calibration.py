@@ -8,8 +8,7 @@ import numpy as np
 from spanwise.arrays import Floats
 from spanwise.decoding.relations import RelationCandidate
 
-_PRIOR = np.array([1.0, 0.0, 0.0])  # the model's own probability
-_PRIOR_STRENGTH = 2.0  # keeps a fit on a handful of documents near it
+_PRIOR_STRENGTH = 2.0  # keeps a fit on a handful of documents near the prior
 _MIN_RIGHT_FOR_THRESHOLD = 20
 
 
@@ -21,13 +20,20 @@ class Calibration(msgspec.Struct, frozen=True):
     bias: float = 0.0
     min_score: float = 0.5
 
+    @property
+    def weights(self) -> Floats:
+        return np.array([self.logit_weight, self.confidence_weight, self.bias])
+
     def scores(self, candidates: Sequence[RelationCandidate]) -> Floats:
-        weights = np.array([self.logit_weight, self.confidence_weight, self.bias])
-        return _sigmoid((_features(candidates) * weights).sum(axis=1))
+        return _sigmoid((_features(candidates) * self.weights).sum(axis=1))
 
 
 def fit_calibration(
-    candidates: Sequence[RelationCandidate], right: Sequence[bool], *, n_gold: int
+    candidates: Sequence[RelationCandidate],
+    right: Sequence[bool],
+    *,
+    prior: Calibration,
+    n_gold: int,
 ) -> Calibration:
     """Fit the scaling by penalised likelihood, then choose the cut with the best F1."""
     from scipy.optimize import minimize
@@ -35,14 +41,15 @@ def fit_calibration(
     features, targets = _features(candidates), np.array(right, dtype=np.float64)
 
     def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
-        logits, drift = features @ weights, weights - _PRIOR
+        logits, drift = features @ weights, weights - prior.weights
         loss = (np.logaddexp(0, logits) - targets * logits).sum()
         gradient = features.T @ (_sigmoid(logits) - targets)
         return loss + _PRIOR_STRENGTH * drift @ drift / 2, gradient + _PRIOR_STRENGTH * drift
 
     bounds = [(0.05, None), (0, None), (None, None)]  # surer must never mean a lower score
-    fitted = minimize(loss_and_gradient, _PRIOR, jac=True, bounds=bounds).x
-    scaling = Calibration(*np.round(fitted, 4).tolist())
+    fitted = minimize(loss_and_gradient, prior.weights, jac=True, bounds=bounds).x
+    logit_weight, confidence_weight, bias = np.round(fitted, 4).tolist()
+    scaling = Calibration(logit_weight, confidence_weight, bias, prior.min_score)
     if targets.sum() < _MIN_RIGHT_FOR_THRESHOLD:
         return scaling
 

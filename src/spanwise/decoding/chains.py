@@ -62,7 +62,9 @@ class EntityMemory:
     def remember(self, name: Name, entity: int, vector: Floats) -> None:
         self._by_name[name.spelling, name.label] = entity
         kept = self._mentions[entity]
-        if len(kept) < _SPELLINGS_PER_ENTITY and all(m.name.words != name.words for m in kept):
+        if len(kept) < _SPELLINGS_PER_ENTITY and all(
+            m.name.spelling != name.spelling for m in kept
+        ):
             kept.append(Remembered(name, entity, vector.astype(np.float16)))
         for key in _keys(name):
             recent = [other for other in self._by_key[key] if other != entity]

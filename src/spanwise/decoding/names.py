@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from spanwise.arrays import Arrays, Bools, Floats
 from spanwise.text.segmentation import Segmentation
 
 N_PAIR_FEATURES = 27
+
+_IDLE_PUNCTUATION = re.compile(r"""["'()!?]|(?<!\d)[.,:/\u2013-]|[.,:/\u2013-](?!\d)""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,12 +25,14 @@ class Name:
     sentence: int
     label: int
     words: tuple[str, ...]
+    spelling: str  # run together, so that "U.S." is "US"; but "3.5" is not "35", nor "C#" "C"
     initials: str  # of the capitalised words
     bracketed: bool  # as in "World Health Organization (WHO)"
 
     @staticmethod
     def at(text: Segmentation, first: int, last: int, label: int) -> Name:
         forms = text.forms[first : last + 1]
+        written = "".join(forms).casefold()
         forms = [form for form in forms if form.isalnum()] or forms
         before = text.forms[max(first - 2, 0) : first]
         return Name(
@@ -36,14 +41,10 @@ class Name:
             sentence=int(text.sentence[first]),
             label=label,
             words=tuple(form.casefold() for form in forms),
+            spelling=_IDLE_PUNCTUATION.sub("", written) or written,
             initials="".join(form[0] for form in forms if not form.islower()).casefold(),
             bracketed=before[-1:] == ["("] or before == ["(", '"'],
         )
-
-    @property
-    def spelling(self) -> str:
-        """The words run together, so that "U.S." and "US" are spelled alike."""
-        return "".join(self.words)
 
 
 def shared_share(items: Sequence[Collection[Hashable]]) -> Floats:

@@ -21,7 +21,7 @@ class RelationCandidate:
     relation: int
     logit: float
     confidence: float
-    sentences: tuple[int, ...]
+    evidence: tuple[tuple[int, int], ...]  # the first and last word of each sentence
 
 
 def decode_relations(
@@ -30,7 +30,7 @@ def decode_relations(
     *,
     entities: Sequence[int],
     confidences: Sequence[float],
-    first_sentence: int,
+    sentences: Sequence[tuple[int, int]],
 ) -> Iterator[RelationCandidate]:
     """`logits` is (head, tail, relation) and `evidence_logits` is (head, tail, sentence)."""
     for head, tail, relation in np.argwhere(logits > LOGIT_FLOOR).tolist():
@@ -38,12 +38,12 @@ def decode_relations(
             continue
         support = evidence_logits[head, tail]
         best, *others = np.argsort(-support, kind="stable")[:MAX_EVIDENCE].tolist()
-        sentences = sorted([best, *(other for other in others if support[other] > 0)])
+        cited = sorted([best, *(other for other in others if support[other] > 0)])
         yield RelationCandidate(
             head=entities[head],
             tail=entities[tail],
             relation=relation,
             logit=float(logits[head, tail, relation]),
             confidence=confidences[head] * confidences[tail],
-            sentences=tuple(first_sentence + sentence for sentence in sentences),
+            evidence=tuple(sentences[index] for index in cited),
         )

@@ -21,6 +21,8 @@ class DataFormat:
     unknown_keys: Callable[[dict[str, Any]], Iterator[tuple[str, set[str]]]]
 
 
+_KEYS_OF_LABELS = {"entities", "mentions", "kind", "relations", "evidence", "vertexSet", "labels"}
+
 DATA_FORMATS = {
     "docred": DataFormat({"sents", "vertexSet"}, docred.parse_docred, docred.unknown_keys),
     "spanwise": DataFormat(
@@ -42,8 +44,8 @@ class Labelled:
 class DatasetReader:
     """Reads all of the data or none: the first fault raises `DataError` with its place.
 
-    An unknown key is a fault if it looks like a missing key misspelled, since labels would be
-    lost unnoticed, or if the reader is `strict`. Any other unknown key gets a warning.
+    An unknown key is a fault if it looks like a missing key of labels misspelled, since those
+    would be lost unnoticed, or if the reader is `strict`. Any other unknown key gets a warning.
     """
 
     data_format: str | None = None
@@ -83,7 +85,7 @@ class DatasetReader:
         return found
 
     def _check_unknown(self, record: Record, key: str, missing: set[str]) -> None:
-        if meant := nearest(key, missing):
+        if meant := nearest(key, missing & _KEYS_OF_LABELS):
             raise record.error(f"unknown field {key!r}. Did you mean {meant!r}?")
         if self.strict:
             raise record.error(f"unknown field {key!r}. Remove it, or leave out --strict.")

@@ -10,7 +10,7 @@ import msgspec
 
 from spanwise.document import Document, Entity, Mention, Relation, Span
 from spanwise.formats.documents import best_name
-from spanwise.formats.records import Record
+from spanwise.formats.records import Record, keys_outside
 from spanwise.formats.wikidata import PROPERTY_LABELS
 from spanwise.metrics.graph import name_chains
 from spanwise.text.prose import tokens_to_prose
@@ -22,6 +22,9 @@ class _Mention(msgspec.Struct):
     sent_id: int
     pos: tuple[int, int]
     type: str
+    name: str | None = None
+    global_pos: Any = None  # Re-DocRED adds these two
+    index: Any = None
 
 
 class _Triple(msgspec.Struct):
@@ -39,9 +42,7 @@ class _Article(msgspec.Struct, rename={"vertices": "vertexSet"}):
 
 
 def unknown_keys(fields: dict[str, Any]) -> Iterator[tuple[str, set[str]]]:
-    """Each top-level key that DocRED lacks, with the known keys that the record lacks."""
-    known = set(_Article.__struct_encode_fields__)
-    return ((key, known - fields.keys()) for key in fields if key not in known)
+    return keys_outside(fields, _Article, {"vertexSet": _Mention, "labels": _Triple})
 
 
 def parse_docred(record: Record, repairs: Counter[str]) -> Document:
@@ -58,6 +59,9 @@ def parse_docred(record: Record, repairs: Counter[str]) -> Document:
     entities, entity_ids = [], []
     for index, vertex in enumerate(article.vertices):
         spans = sorted({_span(record, tokens, m) for m in vertex}, key=lambda s: (s.start, s.end))
+        repairs["mentions whose `name` is not the tokens at `pos`, read by `pos`"] += sum(
+            _misnamed(mention, article.sents) for mention in vertex
+        )
         own = [span for span in spans if owners.setdefault(span, index) == index]
         repairs["mentions in two entities, kept in the first"] += len(spans) - len(own)
         entity_ids.append(index if own else owners[spans[0]])
@@ -123,6 +127,11 @@ def _span(record: Record, tokens: list[list[Span]], mention: _Mention) -> Span:
             f"{len(row)} tokens. `pos` counts the sentence's tokens, and its end is exclusive."
         )
     return Span(row[start].start, row[end - 1].end)
+
+
+def _misnamed(mention: _Mention, sentences: list[list[str]]) -> bool:
+    tokens = "".join(sentences[mention.sent_id][slice(*mention.pos)])
+    return mention.name is not None and "".join(mention.name.split()) != "".join(tokens.split())
 
 
 def _item(record: Record, items: list[T], index: int, what: str) -> T:

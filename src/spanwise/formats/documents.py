@@ -8,7 +8,7 @@ import msgspec
 
 from spanwise.document import Document, Entity, Layer, Mention, MentionKind, Relation, Span
 from spanwise.errors import DataError
-from spanwise.formats.records import Record, parse_records
+from spanwise.formats.records import Record, keys_outside, parse_records
 
 FORMAT = 1
 
@@ -111,18 +111,8 @@ def parse_document(record: Record) -> Document:
     )
 
 
-def unknown_keys(
-    fields: dict[str, Any], schema: type[msgspec.Struct] = _Document
-) -> Iterator[tuple[str, set[str]]]:
-    """Each key that format 1 lacks, at any depth, with the known keys that its object lacks."""
-    known = set(schema.__struct_fields__)
-    for key, value in fields.items():
-        if key not in known:
-            yield key, known - fields.keys()
-        elif key in _CHILDREN and isinstance(value, list):
-            for child in value:
-                if isinstance(child, dict):
-                    yield from unknown_keys(child, _CHILDREN[key])
+def unknown_keys(fields: dict[str, Any]) -> Iterator[tuple[str, set[str]]]:
+    return keys_outside(fields, _Document, _CHILDREN)
 
 
 def best_name(mentions: list[Mention]) -> str:

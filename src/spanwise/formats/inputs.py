@@ -1,5 +1,6 @@
 """The texts to read, from files, folders and standard input."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -11,7 +12,7 @@ from spanwise.document import Document
 from spanwise.errors import DataError
 from spanwise.formats.encodings import decode, wide_encoding
 from spanwise.formats.files import STDIN, Source, files_under, open_source
-from spanwise.formats.records import Record, read_records
+from spanwise.formats.records import Record, dump_json, read_records
 from spanwise.limits import MAX_CHARACTERS, MAX_UNPACKED_MB, too_long
 
 InputFormat = Literal["text", "jsonl"]
@@ -27,7 +28,7 @@ class InputReader:
     input_format: InputFormat | None = None
     max_characters: int = MAX_CHARACTERS
     max_unpacked_mb: int = MAX_UNPACKED_MB
-    skip: Path | None = None  # the output, which may lie in an input folder
+    skip: os.stat_result | None = None  # the output, which may lie in an input folder
     saw_collection: bool = False  # whether a folder or a file of records has been opened
 
     def read(self, inputs: Iterable[str]) -> Iterator[Document | DataError]:
@@ -58,8 +59,10 @@ class InputReader:
         if name == STDIN or not Path(name).is_dir():
             return [name]
         self.saw_collection = True
-        skip = self.skip and self.skip.resolve()
-        return [path for path in files_under(Path(name)) if path.resolve() != skip]
+        return [path for path in files_under(Path(name)) if not self._is_output(path)]
+
+    def _is_output(self, path: Path) -> bool:
+        return self.skip is not None and path.exists() and os.path.samestat(path.stat(), self.skip)
 
     def _read_file(self, path: Path | str) -> Iterator[Document | DataError]:
         with open_source(path, max_unpacked_mb=self.max_unpacked_mb) as source:
@@ -84,14 +87,19 @@ class InputReader:
         meta = dict(record.fields)
         text, record_id = (meta.pop(_key(meta, name), None) for name in ("text", "id"))
         if not isinstance(text, str):
+            found = f"has the keys {list(record.fields)[:8]}"
+            if _key(record.fields, "text") in record.fields:
+                found = f"has {dump_json(text)[:40]} there"
             return record.error(
-                f"a record needs a string `text`, and this one has the keys "
-                f"{list(record.fields)[:8]}. To read the file as prose, use --input-format text."
+                f"a record needs a string `text`, and this one {found}. To read the file as "
+                "prose, use --input-format text."
             )
         if len(text) > self.max_characters:
             return too_long(record.place, self.max_characters)
         if record_id is None:
             record_id = f"{source.place}:{record.number}"
+        elif isinstance(record_id, float) and record_id.is_integer():  # as pandas writes ids
+            record_id = int(record_id)
         elif type(record_id) not in (str, int):
             return record.error(f"`id` must be a string or a whole number, not {record_id!r}.")
         if meta.get("format") == 1 and "entities" in meta:  # an earlier result is read afresh

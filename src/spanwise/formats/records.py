@@ -3,10 +3,11 @@
 import difflib
 import io
 import json
+import math
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -20,7 +21,13 @@ T = TypeVar("T")
 # JSON allows these raw, but they split lines in some readers, steer terminals or break UTF-8.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _BLANK = re.compile(r"[\s\ufeff\x1a]*")
-_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)  # NaN is a missing value
+_LEADING_BLANKS = b"\xef\xbb\xbf \t\r\n"  # a byte-order mark too
+# NaN and infinities could not be written back as JSON, so they count as missing values.
+_DECODER = json.JSONDecoder(
+    strict=False,
+    parse_constant=lambda _: None,
+    parse_float=lambda digits: float(digits) if math.isfinite(float(digits)) else None,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +38,7 @@ class Record:
 
     def parse(self, schema: type[T]) -> T:
         try:
-            return msgspec.convert(self.fields, schema)
+            return msgspec.convert(self.fields, schema, strict=False)  # 12.0 and "12" are 12
         except msgspec.ValidationError as error:
             raise self.error(f"{explain(error)}.") from None
 
@@ -44,6 +51,23 @@ def explain(error: msgspec.DecodeError) -> str:
     message = str(error).replace(" - at `$.", " at `").replace("Object missing", "Missing")
     message = message.replace("Object contains unknown", "Unknown")
     return message if message.startswith("JSON") else message[0].lower() + message[1:]
+
+
+def keys_outside(
+    fields: dict[str, Any], schema: type[msgspec.Struct], lists: Mapping[str, type[msgspec.Struct]]
+) -> Iterator[tuple[str, set[str]]]:
+    """Each key that the schema lacks, with the known keys that its object lacks.
+
+    `lists` gives the schema of the objects under each key that holds some, at any depth.
+    """
+    known = set(schema.__struct_encode_fields__)
+    for key, value in fields.items():
+        if key not in known:
+            yield key, known - fields.keys()
+        elif key in lists and isinstance(value, list):
+            for child in chain.from_iterable(x if isinstance(x, list) else [x] for x in value):
+                if isinstance(child, dict):
+                    yield from keys_outside(child, lists[key], lists)
 
 
 def nearest(word: str, known: Collection[str]) -> str | None:
@@ -61,15 +85,16 @@ def dump_json(value: Any, *, indent: int | None = None) -> str:
 def read_records(source: Source) -> Iterator[Record | DataError]:
     """Stream JSON Lines, where a bad line costs only itself; or read a list or indented objects."""
     lines = _numbered_lines(source)
-    first = next(lines, None)
-    if first is None:
-        return
-    number, line = first
-    if _spans_lines(line):
-        rest = line + b"".join(line for _, line in lines)
-        yield from parse_records("\n" * (number - 1) + decode(rest, source.place), source.place)
-        return
-    for number, line in chain([first], lines):
+    opening = list(islice(lines, 1))
+    if opening and _may_span_lines(opening[0][1]):
+        opening += islice(lines, 1)
+        number, first = opening[0]
+        # If the next line is a record of its own, the first is only a cut-off one.
+        if first.lstrip(_LEADING_BLANKS).startswith(b"[") or not opening[-1][1].startswith(b'{"'):
+            whole = decode(b"".join(line for _, line in chain(opening, lines)), source.place)
+            yield from parse_records(whole, source.place, first_line=number)
+            return
+    for number, line in chain(opening, lines):
         try:
             text = decode(line, f"{source.place}, line {number}")
             yield from parse_records(text, source.place, first_line=number)
@@ -116,8 +141,8 @@ def _syntax_error(error: json.JSONDecodeError, name: str, first_line: int) -> Da
     )
 
 
-def _spans_lines(first_line: bytes) -> bool:
-    opening = first_line.removeprefix(b"\xef\xbb\xbf").strip()
+def _may_span_lines(first_line: bytes) -> bool:
+    opening = first_line.lstrip(_LEADING_BLANKS).rstrip()
     return opening.startswith(b"[") or opening.endswith((b"{", b"[", b","))
 
 
@@ -128,6 +153,6 @@ def _numbered_lines(source: Source) -> Iterator[tuple[int, bytes]]:
         lines = io.BytesIO(decode(source.read(), source.place).encode())
     started = False
     for number, line in enumerate(lines, start=1):
-        started = started or bool(line.removeprefix(b"\xef\xbb\xbf").strip())
+        started = started or bool(line.lstrip(_LEADING_BLANKS))
         if started:
             yield number, line

@@ -27,7 +27,7 @@ def train(
 
     `settings` are recipe keys, such as `train`, `dev`, `base` and `max_steps`; they override the
     TOML file `config`. Relative data paths start at `data_dir`. The same call resumes an
-    interrupted run, unless `overwrite` is set, which also allows replacing a finished model.
+    interrupted run. `overwrite` allows replacing a finished model or a different run.
     """
     require_extra("train", "Training")
     recipe = load_recipe(task, Path(config) if config else None, settings)

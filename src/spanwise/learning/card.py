@@ -2,11 +2,27 @@
 
 from collections.abc import Mapping
 
+import msgspec
+
 from spanwise.learning.checkpoints import RunState
 from spanwise.learning.data import TrainingData
-from spanwise.learning.recipe import Recipe
+from spanwise.learning.recipe import Card, Recipe
+from spanwise.runtime.folder import RECIPE, ModelFolder
 
 _UNSTATED = "not stated"
+
+
+def inherit_card(card: Card, base: ModelFolder) -> Card:
+    """The card with its base's language, and that base's licence and credits."""
+    try:
+        saved = msgspec.toml.decode((base.path / RECIPE).read_bytes(), type=Recipe)
+    except (OSError, msgspec.DecodeError):  # no model needs its recipe in order to work
+        saved = Recipe(task=base.manifest.task)
+    credits = [saved.card.licence, saved.card.base_credit and f"built on {saved.card.base_credit}"]
+    credits += [source.credit and f"trained on {source.credit}" for source in saved.train]
+    credit = "; ".join(part.rstrip(".") for part in credits if part)
+    language = card.language or base.manifest.language
+    return msgspec.structs.replace(card, language=language, base_credit=card.base_credit or credit)
 
 
 def model_card(

@@ -36,7 +36,10 @@ def save_tensors(
     # Copies, because safetensors refuses tied weights that share their memory.
     copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
     with atomic_path(path) as scratch:
-        save_file(copies, scratch, metadata)
+        try:
+            save_file(copies, scratch, metadata)
+        except SafetensorError as error:
+            raise OSError(f"{path} cannot be written ({error}). Check the free space") from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +101,15 @@ class Checkpoints:
             return msgspec.json.decode(metadata["state"], type=RunState)
         except (SafetensorError, OSError, KeyError, RuntimeError, msgspec.DecodeError) as error:
             raise _damaged(self._latest, error) from None
+
+    def resumable(self) -> bool:
+        """Whether there is a readable checkpoint of this very run."""
+        try:
+            with safe_open(self._latest, framework="pt") as saved:
+                self._check(saved.metadata() or {})
+        except (SafetensorError, OSError, KeyError, ModelError, UsageError):
+            return False
+        return True
 
     def clear(self) -> None:
         shutil.rmtree(self.output / FOLDER, ignore_errors=True)

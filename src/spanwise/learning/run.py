@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from spanwise.errors import UsageError, require_extra
 from spanwise.formats.files import write_atomically
 from spanwise.learning import checkpoints
-from spanwise.learning.card import model_card
+from spanwise.learning.card import inherit_card, model_card
 from spanwise.learning.data import read_data
 from spanwise.learning.export import export_model
 from spanwise.learning.hardware import accelerated
@@ -46,11 +46,14 @@ def run_training(
     _check_output(output, overwrite=overwrite)
     data = read_data(kind, recipe, data_dir)
     base = _find_base(recipe, output)
+    if isinstance(base, ModelFolder):
+        recipe = msgspec.structs.replace(recipe, card=inherit_card(recipe.card, base))
 
     with accelerated(recipe.device, recipe.precision) as accelerator:
         leads = accelerator.is_main_process
         torch.manual_seed(recipe.seed)
         task = kind.start(recipe, base, [record for records in data.train for record in records])
+        recipe = msgspec.structs.replace(recipe, model=task.resolved_options())
         if recipe.freeze_embeddings:
             task.model.encoder.freeze_embeddings()
         if accelerator.device.type == "cpu":
@@ -71,7 +74,7 @@ def run_training(
 
         with _claimed(output) if leads else nullcontext():
             if leads:
-                if overwrite:
+                if overwrite and not saved.resumable():
                     saved.clear()
                 (output / checkpoints.FOLDER).mkdir(exist_ok=True)
                 say(
@@ -96,7 +99,7 @@ def run_training(
 
             scores = task.validate(data.dev)
             write_atomically(output / CARD, model_card(output.name, recipe, data, state, scores))
-            folder = _save(task, recipe, output, base)
+            folder = _save(task, recipe, output)
             if recipe.export != "none":
                 export_model(task, folder, recipe.export)
             if trainer.finished:
@@ -150,16 +153,11 @@ def _claimed(output: Path) -> Iterator[None]:
         yield
 
 
-def _save(
-    task: Task[Any, Any], recipe: Recipe, output: Path, base: ModelFolder | str
-) -> ModelFolder:
+def _save(task: Task[Any, Any], recipe: Recipe, output: Path) -> ModelFolder:
     files = task.files() | {TOKENIZER: task.tokenizer.serialised.encode()}
     for name, content in files.items():
         write_atomically(output / name, content)
     write_atomically(output / RECIPE, recipe.to_toml())
     checkpoints.save_tensors(task.model.state_dict(), output / WEIGHTS)
-    language = recipe.card.language or (
-        base.manifest.language if isinstance(base, ModelFolder) else None
-    )
-    manifest = Manifest(task=recipe.task, language=language, settings=task.settings())
+    manifest = Manifest(task=recipe.task, language=recipe.card.language, settings=task.settings())
     return ModelFolder.seal(output, manifest, [*files, WEIGHTS])

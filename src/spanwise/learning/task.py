@@ -116,6 +116,10 @@ class Task(ABC, Generic[Record, Example]):
         """Inputs for each stage, to trace and check the export with. No axis has length 1."""
 
     @abstractmethod
+    def resolved_options(self) -> dict[str, Any]:
+        """The [model] table in full, with what the defaults and the base have added."""
+
+    @abstractmethod
     def settings(self) -> dict[str, Any]:
         """What the runtime needs, for the manifest."""
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing, nullcontext
 from typing import Any
 
+import msgspec
 import numpy as np
 import torch
 from accelerate import Accelerator
@@ -65,20 +66,25 @@ class Trainer:
                 journal.say(f"Resuming after step {state.step:,}.")
             elif score_first:
                 state.scores_before = self._validate()
-            if not self.finished:
-                self._run_steps()
+            self._run_steps()
+            chosen = state.best_step
             if not self.finished:
                 journal.say("The time budget is spent. Raise --max-minutes to go on from here.")
+                # This look at dev stays out of the run's state, or it would alter a resumed run.
+                if state.best_score is None or self._selection_score() >= state.best_score:
+                    chosen = state.step
             elif state.step < self._schedule.total_steps:
                 journal.say(f"Stopped early: dev has not improved since step {state.best_step}.")
         self._accelerator.wait_for_everyone()
-        if self._accelerator.is_main_process and state.best_step is not None:
-            self._checkpoints.load_best(self._task.model, state.best_step)
+        if self._accelerator.is_main_process and chosen is not None and chosen != state.step:
+            self._checkpoints.load_best(self._task.model, chosen)
         self._accelerator.unwrap_model(self._model, keep_fp32_wrapper=False)
-        return state
+        return msgspec.structs.replace(state, best_step=chosen)
 
     def _run_steps(self) -> None:
         state, recipe = self.state, self._recipe
+        if self.finished or self._out_of_time():
+            return
         started = time.monotonic() - state.seconds
         recent: list[dict[str, float]] = []
         for step in self._schedule.steps(after=state.step):
@@ -95,8 +101,8 @@ class Trainer:
                 where = {"epoch": step.epoch, "seconds": state.seconds, "rate": rate}
                 self._journal.record("train", step.number, where | means)
                 recent.clear()
-            if due or out_of_time:
-                self._keep_if_best(self._validate(), counts_for_patience=due)
+            if due:
+                self._keep_if_best(self._selection_score())
             if due or out_of_time or step.number % recipe.checkpoint_every == 0:
                 self._save()
             if out_of_time or self.finished:
@@ -157,14 +163,13 @@ class Trainer:
         self._journal.say(f"Dev at step {self.state.step:,}: {summary}")
         return dict(scores)
 
-    def _keep_if_best(self, scores: dict[str, float], *, counts_for_patience: bool) -> None:
+    def _selection_score(self) -> float:
+        return self._task.selection_score(self._validate(), self._recipe.select_by)
+
+    def _keep_if_best(self, score: float) -> None:
         state = self.state
-        score = self._task.selection_score(scores, self._recipe.select_by)
         improved = state.best_score is None or score > state.best_score
-        if improved:
-            state.evaluations_since_best = 0
-        elif counts_for_patience:
-            state.evaluations_since_best += 1
+        state.evaluations_since_best = 0 if improved else state.evaluations_since_best + 1
         if improved or score == state.best_score:  # on a tie, as at zero, more training wins
             state.best_score, state.best_step = score, state.step
             if self._accelerator.is_main_process:

@@ -55,7 +55,7 @@ class Extractor:
             folder, settings.stages, backend=backend, device=device, threads=threads
         )
         return cls(
-            GraphPass(settings, tokenizer, engine, threads),
+            GraphPass(settings, tokenizer, engine, threads, name=str(folder.path)),
             language=folder.manifest.language,
             max_characters=max_characters,
         )

@@ -42,7 +42,7 @@ def build_document(
             label=settings.relation_types[candidate.relation].label,
             property=settings.relation_types[candidate.relation].property,
             score=score,
-            evidence=[reading.words.sentence_span(sentence) for sentence in candidate.sentences],
+            evidence=[reading.words.characters(*cited) for cited in candidate.evidence],
         )
         for candidate, score in zip(candidates, scores, strict=True)
         if score >= cut

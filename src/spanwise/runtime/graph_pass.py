@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from spanwise.decoding.layout import entity_groups, relation_inputs
 from spanwise.decoding.mentions import MentionDecoder, ScoredSpan, candidate_spans
 from spanwise.decoding.names import Name, link_inputs, mention_inputs
 from spanwise.decoding.relations import RelationCandidate, decode_relations
+from spanwise.errors import ModelError
 from spanwise.runtime.backend import Backend
 from spanwise.runtime.graph_settings import GraphSettings
 from spanwise.runtime.threads import ordered_map
@@ -45,6 +47,7 @@ class GraphPass:
     tokenizer: PieceTokenizer
     backend: Backend
     threads: int = 1
+    name: str = "in training"
 
     def read(self, text: str, progress: Progress | None = None) -> Reading:
         reading, memory = Reading(segment(text)), EntityMemory()
@@ -102,6 +105,8 @@ class GraphPass:
     def _find_spans(
         self, reading: Reading, decoder: MentionDecoder, window: Window, logits: Floats
     ) -> list[ScoredSpan]:
+        labels = self.settings.entity_labels
+        self._check_shape(logits.shape[1:], (self.settings.longest_span, 1 + len(labels)))
         sentence = reading.words.sentence[window.start : window.end]
         candidates = candidate_spans(sentence, self.settings.longest_span)
         # The last window's final mention may reach into this window's own words.
@@ -139,6 +144,9 @@ class GraphPass:
     ) -> None:
         sentence = reading.words.sentence[window.start : window.end]
         names, entities = [m.name for m in mentions], [m.entity for m in mentions]
+        # Only the window's part of a sentence, so that a text without stops is not cited whole.
+        edges = (window.start + np.flatnonzero(np.diff(sentence, prepend=-1, append=-1))).tolist()
+        sentences = [(first, end - 1) for first, end in pairwise(edges)]
         weakest: dict[int, float] = {}
         for mention in mentions:
             weakest[mention.entity] = min(mention.span.score, weakest.get(mention.entity, 1.0))
@@ -150,14 +158,23 @@ class GraphPass:
             scores = self.backend.run(
                 "relate", {"states": states, "vectors": vectors[group], **layout}
             )
+            n_relations = len(self.settings.relation_types)
+            self._check_shape(scores["relation_logits"].shape[2:], (n_relations,))
             for candidate in decode_relations(
                 scores["relation_logits"],
                 scores["evidence_logits"],
                 entities=order,
                 confidences=[weakest[entity] for entity in order],
-                first_sentence=int(sentence[0]),
+                sentences=sentences,
             ):
                 # Of the windows in which two entities meet, the surest speaks for the document.
                 key = (candidate.head, candidate.tail, candidate.relation)
                 if key not in reading.candidates or candidate.logit > reading.candidates[key].logit:
                     reading.candidates[key] = candidate
+
+    def _check_shape(self, found: tuple[int, ...], expected: tuple[int, ...]) -> None:
+        if found != expected:
+            raise ModelError(
+                f"The model {self.name} is damaged: the labels in its manifest do not fit its "
+                "weights. Undo any edit of them."
+            )

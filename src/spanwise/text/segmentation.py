@@ -73,6 +73,8 @@ def _later_sentences(forms: list[str], spaced: Bools, first: int, end: int) -> I
     while first < end:
         stop = min(first + _WORDS_PER_CALL, end)
         line, offsets = join_words(forms[first:stop], spaced[first:stop].tolist())
+        # The splitter would take all from the apostrophe of '90s to the next one as a quotation.
+        line = line.replace(" '", " X")
         found = {
             first + bisect_left(offsets, sentence["start_index"])
             for sentence in sentencex.get_sentence_boundaries("en", line)

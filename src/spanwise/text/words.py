@@ -13,6 +13,8 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
 _INVISIBLE_JOINER = r"[\u00ad\u200c\u200d\u2060]"
 _WORD = regex.compile(
+    # A terminal's colour codes are not words.
+    r"\x1b\[[\d;]*m(*SKIP)(*FAIL)|"
     # Letters and digits, with their accents and any soft hyphens between them.
     rf"{_LETTER}(?:{_LETTER}|\p{{M}}|{_INVISIBLE_JOINER}(?={_LETTER})){{0,{MAX_WORD_LENGTH - 1}}}"
     # Any other visible character stands alone; an emoji sequence or a flag counts as one.

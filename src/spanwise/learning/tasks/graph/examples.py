@@ -1,6 +1,7 @@
 """Labelled documents as windows of words with their gold mentions and facts."""
 
-from collections import Counter
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -50,31 +51,32 @@ def document_examples(
     mentions = _gold_names(document, words, settings, notes)
     facts = _gold_facts(document, words, settings) if labels_relations(document) else None
     unplaced = set(facts or [])
+    firsts = [name.first for name, _ in mentions]
+    by_head: defaultdict[int, list[Fact]] = defaultdict(list)
+    for fact in facts or []:
+        by_head[fact.head].append(fact)
 
     for window in windowing.plan(words, pieces):
-        inside = [(n, e) for n, e in mentions if window.start <= n.first and n.last < window.end]
+        nearby = mentions[bisect_left(firsts, window.start) : bisect_left(firsts, window.end)]
+        inside = [(name, entity) for name, entity in nearby if name.last < window.end]
         present = {entity for _, entity in inside}
         sentence = words.sentence[window.start : window.end]
-        visible = None
-        if facts is not None:
-            # Two names may meet by chance, far from the sentences that state their relation.
-            visible = [
-                fact
-                for fact in facts
-                if {fact.head, fact.tail} <= present
-                and (
-                    not fact.sentences
-                    or any(sentence[0] <= s <= sentence[-1] for s in fact.sentences)
-                )
-            ]
-            unplaced.difference_update(visible)
+        # Two names may meet by chance, far from the sentences that state their relation.
+        visible = [
+            fact
+            for head in sorted(present)
+            for fact in by_head[head]
+            if fact.tail in present
+            and (not fact.sentences or not fact.sentences.isdisjoint(sentence.tolist()))
+        ]
+        unplaced.difference_update(visible)
         yield GraphExample(
             inputs=windowing.inputs(pieces, window),
             offset=window.start,
             sentence=sentence,
             names=[name for name, _ in inside],
             entities=[entity for _, entity in inside],
-            facts=visible,
+            facts=None if facts is None else visible,
             incomplete=incomplete,
         )
     notes["relations left out, since no window holds both names and the evidence"] += len(unplaced)

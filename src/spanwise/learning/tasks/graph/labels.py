@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 from spanwise.document import Document, Relation
+from spanwise.errors import DataError
+from spanwise.formats.wikidata import PROPERTY_LABELS
 from spanwise.runtime.graph_settings import RelationType
 
 
@@ -30,7 +33,7 @@ def entity_labels(documents: Sequence[Document], inherited: Sequence[str]) -> li
     """Data that uses any of the base's labels extends them; other data replaces them."""
     found = {entity.label for document in documents for entity in document.entities}
     kept = [] if found and found.isdisjoint(inherited) else list(inherited)
-    return kept + sorted(found.difference(kept))
+    return _distinct(kept + sorted(found.difference(kept)))
 
 
 def relation_types(
@@ -44,4 +47,28 @@ def relation_types(
     for kind in found:
         if relation_index(types, kind) is None:
             types.append(kind)
+    _distinct([kind.label for kind in types])
     return types
+
+
+def check_properties(document: Document, place: str) -> None:
+    """A corrected label with the old Wikidata id left in place would be trained as the old one."""
+    for relation in document.relations:
+        meant = PROPERTY_LABELS.get(relation.property or "", relation.label)
+        if relation.label not in (meant, relation.property):
+            raise DataError(
+                f"{place}: a relation has the label {relation.label!r}, but its property "
+                f"{relation.property} is {meant!r}. Correct or remove `property`."
+            )
+
+
+def _distinct(labels: list[str]) -> list[str]:
+    seen: dict[str, str] = {}
+    for label in labels:
+        other = seen.setdefault("".join(normalize("NFKC", label).casefold().split()), label)
+        if other != label:
+            raise DataError(
+                f"The labels {other!r} and {label!r} differ only in case or spacing. Spell them "
+                "alike in the training data, and as the base model does."
+            )
+    return labels

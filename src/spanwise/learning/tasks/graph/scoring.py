@@ -25,6 +25,7 @@ def calibrate_and_score(
         calibration = fit_calibration(
             [candidate for _, reading in judged for candidate in reading.candidates.values()],
             [right for d, reading in judged for right in _verdicts(d, reading, settings)],
+            prior=settings.calibration,
             n_gold=sum(len(name_triples(document)) for document, _ in judged),
         )
         settings = msgspec.structs.replace(settings, calibration=calibration)

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from spanwise.decoding.calibration import Calibration
 from spanwise.document import Document
 from spanwise.errors import DataError, UsageError
 from spanwise.learning.encoder import Encoder
@@ -46,11 +47,12 @@ def new_settings(
     entity_labels = labels.entity_labels(documents, inherited.entity_labels if inherited else [])
     if not entity_labels:
         raise DataError("The training data has no entities, so there is nothing to learn.")
+    types = labels.relation_types(documents, inherited.relation_types if inherited else [])
+    keeps_relations = inherited and types[:1] == inherited.relation_types[:1]
     return GraphSettings(
         entity_labels=entity_labels,
-        relation_types=labels.relation_types(
-            documents, inherited.relation_types if inherited else []
-        ),
+        relation_types=types,
+        calibration=inherited.calibration if inherited and keeps_relations else Calibration(),
         window=window,
         overlap=overlap,
         longest_span=options.longest_span,
@@ -69,3 +71,8 @@ def replaced_weights(old: GraphSettings, new: GraphSettings) -> tuple[str, ...]:
     elif new.relation_types[: len(old.relation_types)] != old.relation_types:
         fresh += RELATION_LABEL_WEIGHTS
     return fresh
+
+
+def new_labels(old: GraphSettings, new: GraphSettings) -> list[str]:
+    relations = [kind.label for kind in new.relation_types if kind not in old.relation_types]
+    return [label for label in new.entity_labels if label not in old.entity_labels] + relations

@@ -30,7 +30,12 @@ from spanwise.learning.tasks.graph.model import (
 )
 from spanwise.learning.tasks.graph.options import GraphOptions, Shape
 from spanwise.learning.tasks.graph.scoring import calibrate_and_score
-from spanwise.learning.tasks.graph.setup import inherit_options, new_settings, replaced_weights
+from spanwise.learning.tasks.graph.setup import (
+    inherit_options,
+    new_labels,
+    new_settings,
+    replaced_weights,
+)
 from spanwise.learning.weights import load_weights
 from spanwise.metrics.graph import document_facts, labels_names, score_graphs
 from spanwise.runtime.backend import BackendName
@@ -40,6 +45,7 @@ from spanwise.runtime.graph_pass import GraphPass
 from spanwise.runtime.graph_settings import GraphSettings
 from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.segmentation import segment
+from spanwise.view.console import say
 from spanwise.view.progress import tracked
 
 ARCHITECTURE = "architecture.json"
@@ -64,6 +70,10 @@ class GraphTask(Task[Document, GraphExample]):
     graph_settings: GraphSettings
     seen_facts: set[int]
 
+    def __post_init__(self) -> None:
+        # Every calibration starts from the base's, so none depends on an earlier evaluation.
+        self._starting_settings = self.graph_settings
+
     @staticmethod
     def read(path: Path, reader: DatasetReader) -> list[Document]:
         items = reader.read(path)
@@ -75,6 +85,8 @@ class GraphTask(Task[Document, GraphExample]):
             if len(unusable) == len(items) or reader.strict:
                 raise DataError(f"{message}.")
             warn(f"{message}; these records are left out.")
+        for item in items:
+            labels.check_properties(item.document, item.place)
         return [item.document for item in items if labels_names(item.document)]
 
     @classmethod
@@ -94,6 +106,8 @@ class GraphTask(Task[Document, GraphExample]):
         model = GraphModel(encoder, options, settings)
         if isinstance(base, ModelFolder) and inherited:
             load_weights(model, base, fresh=replaced_weights(inherited, settings))
+            if added := new_labels(inherited, settings):
+                say(f"Labels that the base model lacks: {', '.join(added)}.")
         for document in records:
             seen_facts |= document_facts(labels.in_terms_of(settings.relation_types, document))
         return cls(model, tokenizer, options, settings, seen_facts)
@@ -175,7 +189,7 @@ class GraphTask(Task[Document, GraphExample]):
         return batches.collate(examples, self.graph_settings)
 
     def validate(self, records: Sequence[Document]) -> dict[str, float]:
-        graph_pass = GraphPass(self.graph_settings, self.tokenizer, TorchBackend(self.model))
+        graph_pass = GraphPass(self._starting_settings, self.tokenizer, TorchBackend(self.model))
         self.graph_settings, scores = calibrate_and_score(graph_pass, records, self.seen_facts)
         return scores
 
@@ -200,6 +214,9 @@ class GraphTask(Task[Document, GraphExample]):
         for group in window["groups"]:
             samples["relate"] = {"states": states, "vectors": vectors, **group["layout"]}
         return samples
+
+    def resolved_options(self) -> dict[str, Any]:
+        return dict(msgspec.to_builtins(self.graph_options))
 
     def settings(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self.graph_settings))
