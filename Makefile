@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint model
+.PHONY: demo test lint model reader
 
 demo: $(VENV)/.runtime
 	@$(BIN)/spanwise extract examples/lovelace.txt --format table
@@ -17,10 +17,15 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rebuilds the bundled model. DATA holds the files that the recipe names.
+# These rebuild the bundled models. DATA is the folder of public data sets.
 model: $(VENV)/.dev
 	$(BIN)/spanwise train graph --config recipes/graph-en.toml --data-dir $(or $(DATA),$(error Give DATA=folder)) -o runs/graph-en
 	$(BIN)/spanwise export runs/graph-en --int8 -o src/spanwise/models/graph-en
+
+reader: $(VENV)/.dev
+	$(BIN)/python recipes/reader_data $(or $(DATA),$(error Give DATA=folder)) runs/reader-data
+	$(BIN)/spanwise train reader --config recipes/reader-en.toml --data-dir runs/reader-data -o runs/reader-en
+	$(BIN)/spanwise export runs/reader-en --int8 -o src/spanwise/models/reader-en
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

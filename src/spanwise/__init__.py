@@ -1,23 +1,37 @@
-"""spanwise reads documents into spans: entities, coreference chains and relations with evidence."""
+"""spanwise reads documents into spans: entities, coreference chains, relations and answers."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from spanwise.document import Document, Entity, Mention, Relation, Span
+from spanwise.document import (
+    Answer,
+    Classification,
+    Document,
+    Entity,
+    Mention,
+    Question,
+    Relation,
+    Span,
+)
 from spanwise.errors import DataError, ModelError, SpanwiseError, SpanwiseWarning, UsageError
 
 if TYPE_CHECKING:
     from spanwise.learning.api import train
     from spanwise.runtime.extractor import Extractor
+    from spanwise.runtime.reader import Reader
 
 __version__ = "0.1.0"
 __all__ = [
+    "Answer",
+    "Classification",
     "DataError",
     "Document",
     "Entity",
     "Extractor",
     "Mention",
     "ModelError",
+    "Question",
+    "Reader",
     "Relation",
     "Span",
     "SpanwiseError",
@@ -27,7 +41,11 @@ __all__ = [
 ]
 
 # Imported on first use, so that `spanwise --help` does not wait for NumPy.
-_HOMES = {"Extractor": "spanwise.runtime.extractor", "train": "spanwise.learning.api"}
+_HOMES = {
+    "Extractor": "spanwise.runtime.extractor",
+    "Reader": "spanwise.runtime.reader",
+    "train": "spanwise.learning.api",
+}
 
 
 def __getattr__(name: str) -> Any:

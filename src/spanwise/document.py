@@ -54,12 +54,51 @@ class Relation:
 
 
 @dataclass(frozen=True, slots=True)
+class Answer:
+    """A span that answers a question. `source` is the id of the document that it lies in."""
+
+    start: int
+    end: int
+    text: str
+    score: float | None = None
+    source: str | int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A labelled question on a document. Its `answers` are alternatives; none means no answer.
+
+    `accepted` holds further wordings that count as right. A multiple-choice question has
+    `options` instead, and `choice` is the index of the right one.
+    """
+
+    question: str
+    answers: list[Answer] = field(default_factory=list)
+    id: str | int | None = None
+    accepted: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)
+    choice: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Classification:
+    """A text's likeliest label. The `scores` sum to one, and an empty text has no label."""
+
+    id: str | int | None
+    label: str | None
+    scores: dict[str, float]
+    rationale: Answer | None
+    meta: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """A text and what was found or labelled in it.
 
-    In an extracted document, an entity's id is its index in `entities`. Two fields matter only
-    to training data: `unlabelled` names the layers that nobody annotated, which differs from
-    there being nothing to find, and `annotated` narrows the entities to some kinds of mention.
+    In an extracted document, an entity's id is its index in `entities`. The last four fields
+    matter only to training data: `label` is the text's class, `unlabelled` names the layers that
+    nobody annotated, which differs from there being nothing to find, and `annotated` narrows the
+    entities to some kinds of mention.
     """
 
     text: str
@@ -67,6 +106,8 @@ class Document:
     entities: list[Entity] = field(default_factory=list, kw_only=True)
     relations: list[Relation] = field(default_factory=list, kw_only=True)
     meta: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    label: str | None = field(default=None, kw_only=True, repr=False)
+    questions: list[Question] = field(default_factory=list, kw_only=True, repr=False)
     unlabelled: frozenset[Layer] = field(default=frozenset(), kw_only=True, repr=False)
     annotated: tuple[MentionKind, ...] | None = field(default=None, kw_only=True, repr=False)
 

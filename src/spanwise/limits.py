@@ -4,6 +4,7 @@ from spanwise.errors import DataError
 
 MAX_CHARACTERS = 10_000_000
 MAX_UNPACKED_MB = 200
+MAX_LABELS = 200
 
 
 def too_long(place: str, max_characters: int) -> DataError:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from spanwise import DataError, Document, Entity, Mention, Relation, Span, SpanwiseWarning
 from spanwise.formats.datasets import DatasetReader
-from spanwise.formats.docred import submission_rows
+from spanwise.formats.datasets.docred import submission_rows
 
 from helpers import docred_article, toy_document, write_jsonl
 

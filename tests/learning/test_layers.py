@@ -8,7 +8,8 @@ import torch
 from torch.nn import functional
 from torch.testing import assert_close
 
-from spanwise.learning.layers.losses import binary_loss, incomplete_label_loss
+from spanwise.learning.layers.extractors import PmrExtractor
+from spanwise.learning.layers.losses import binary_loss, incomplete_label_loss, ranking_loss
 from spanwise.learning.layers.relations import GroupedBilinear, PathReasoner, pool_entities
 from spanwise.learning.layers.spans import SpanScorer
 
@@ -76,3 +77,25 @@ def test_a_sure_but_unlabelled_fact_costs_a_bounded_amount():
     no, yes = torch.tensor([False]), torch.tensor([True])
     loss = incomplete_label_loss(torch.tensor([80.0]), no, torch.zeros(1), counted=yes)
     assert loss.item() == pytest.approx(math.log(2), abs=1e-4)
+
+
+def test_the_ranking_loss_equals_its_formula():
+    logits, gold, counted = torch.randn(4, 9), torch.rand(4, 9) < 0.3, torch.rand(4, 9) < 0.8
+    counted[0] = False
+    expected = sum(
+        torch.log1p((-row[right & used]).exp().sum()) + torch.log1p(row[~right & used].exp().sum())
+        for row, right, used in zip(logits, gold, counted, strict=True)
+    )
+    loss = ranking_loss(logits.requires_grad_(), gold, counted=counted)
+    assert_close(loss, expected)
+    loss.backward()
+    assert logits.grad.isfinite().all()
+
+
+def test_a_rotary_logit_depends_on_the_spans_length_and_not_on_its_place():
+    head, states = PmrExtractor(8, 5, rotary_width=4, dropout=0), torch.randn(8).expand(1, 9, 8)
+    [logits] = head(states)
+    assert_close(logits[:-3, :-3], logits[3:, 3:])
+    assert len(set(logits[0].tolist())) == 9
+    first, last = torch.tensor([2, 3, 6]), torch.tensor([2, 5, 8])
+    assert_close(head.words(states[0], first, last), (logits[first][:, last], logits[0, :1]))

@@ -1,3 +1,4 @@
+import tomllib
 from collections import Counter
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from spanwise.learning.recipe import load_recipe, parse_section
 from spanwise.learning.schedule import Schedule
 from spanwise.learning.tasks import task_named
 
-RECIPES = sorted(Path(__file__).parents[2].glob("recipes/*.toml"))
+RECIPES = sorted(Path(__file__).parents[2].glob("recipes/**/*.toml"))
+RECIPES = [path for path in RECIPES if path.parent.name != "reader_data"]
 
 
 def recipe_from(tmp_path, toml, **overrides):
@@ -19,9 +21,11 @@ def recipe_from(tmp_path, toml, **overrides):
 
 @pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.name)
 def test_the_projects_recipes_are_valid_and_survive_saving(path, tmp_path):
-    recipe = load_recipe("graph", path, {})
-    parse_section(recipe.model, task_named(recipe.task).options, path.name)
-    assert recipe_from(tmp_path, recipe.to_toml()) == recipe
+    task = tomllib.loads(path.read_text("utf-8"))["task"]
+    recipe = load_recipe(task, path, {"train": "a"} if path.parent.name == "pmr" else {})
+    parse_section(recipe.model, task_named(task).options, path.name)
+    (tmp_path / "saved.toml").write_text(recipe.to_toml(), "utf-8")
+    assert load_recipe(task, tmp_path / "saved.toml", {}) == recipe
 
 
 def test_overrides_win_and_leave_the_rest(tmp_path):

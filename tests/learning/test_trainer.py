@@ -205,3 +205,11 @@ def test_nothing_in_the_output_folder_is_replaced_unasked(train, tmp_path):
 def test_wrong_settings_are_refused(train, changes, cause):
     with pytest.raises(UsageError, match=cause):
         train(**changes)
+
+
+@pytest.mark.parametrize(("changes", "kept"), [({}, 1), ({"dev": None}, 3)])
+def test_a_handful_of_held_out_texts_chooses_no_weights(train, monkeypatch, changes, kept):
+    falling = iter(range(90, 0, -1))
+    monkeypatch.setattr(GraphTask, "validate", lambda *_: {"relation_f1": next(falling)})
+    card = (train(max_steps=3, eval_every=1, **changes) / "README.md").read_text()
+    assert f"those of step {kept} of 3" in card

@@ -21,9 +21,9 @@ def test_an_article_gives_entities_chains_and_relations_with_evidence(extractor)
     ada = document.entities[0]
     assert (ada.name, ada.label, len(ada.mentions)) == ("Ada Lovelace", "PER", 3)
     assert ("Ada Lovelace", "place of birth", "London") in document.triples()
-    [school] = [relation for relation in document.relations if relation.property == "P69"]
-    assert document.entities[school.head].name == "Charles Babbage"
-    assert any("had studied" in ARTICLE[span.start : span.end] for span in school.evidence)
+    [death] = [relation for relation in document.relations if relation.property == "P20"]
+    assert (death.head, document.entities[death.tail].name) == (ada.id, "Marylebone")
+    assert any("died in" in ARTICLE[span.start : span.end] for span in death.evidence)
 
 
 def test_line_ends_and_typography_do_not_change_the_graph(extractor):

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import spanwise
-from spanwise.cli import evaluate, export, extract, train
+from spanwise.cli import evaluate, export, extract, read, train
 from spanwise.errors import DataError, SpanwiseError, SpanwiseWarning
 
 app = typer.Typer(
@@ -19,6 +19,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(extract.extract)
+app.command()(read.ask)
+app.command()(read.find)
+app.command()(read.classify)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.predict)
@@ -37,7 +40,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Read documents into entities, coreference chains and relations with evidence."""
+    """Read documents into entities, coreference chains, relations and answers."""
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,17 +1,22 @@
 """Where a reading command's documents go, and in which format."""
 
+from __future__ import annotations
+
 import io
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import TYPE_CHECKING, Any, Literal, TextIO, TypeVar
 
-from spanwise.document import Document
 from spanwise.errors import UsageError
 
+if TYPE_CHECKING:
+    from rich.console import Console
+
+T = TypeVar("T")
 OutputFormat = Literal["table", "jsonl", "json"]
 
 _BY_SUFFIX: dict[str, OutputFormat] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
@@ -63,27 +68,31 @@ def open_output(path: Path | None) -> Iterator[TextIO]:
         yield stream
 
 
-def write_jsonl(documents: Iterable[Document], stream: TextIO) -> None:
-    for document in documents:
-        print(document.to_json(), file=stream, flush=True)
+def write_jsonl(records: Iterable[Any], stream: TextIO) -> None:
+    from spanwise.formats.records import dump_json
+
+    for record in records:
+        print(dump_json(record), file=stream, flush=True)
 
 
-def write_json_list(documents: Iterable[Document], stream: TextIO) -> None:
-    separator = "\n  "
+def write_json(records: Iterable[Any], stream: TextIO, *, as_list: bool) -> None:
+    from spanwise.formats.records import dump_json
+
+    texts = (dump_json(record, indent=2) for record in records)
+    if not as_list:
+        stream.writelines(text + "\n" for text in texts)
+        return
     stream.write("[")
-    for document in documents:
-        stream.write(separator + document.to_json(indent=2).replace("\n", "\n  "))
-        separator = ",\n  "
+    for index, text in enumerate(texts):
+        stream.write(("," if index else "") + f"\n{text}".replace("\n", "\n  "))
     stream.write("\n]\n")
 
 
-def write_tables(documents: Iterable[Document], stream: TextIO) -> None:
+def write_tables(results: Iterable[T], stream: TextIO, show: Callable[[Console, T], None]) -> None:
     from rich.console import Console
 
-    from spanwise.view.tables import print_document
-
     console = Console(file=stream, width=None if stream is sys.stdout else _WIDTH_IN_A_FILE)
-    for index, document in enumerate(documents):
+    for index, result in enumerate(results):
         if index:
             console.print()
-        print_document(console, document)
+        show(console, result)

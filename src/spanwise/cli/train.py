@@ -15,7 +15,7 @@ _FUNCTION_ARGUMENTS = ("task", "output", "config", "data_dir", "overwrite")
 
 
 def train(
-    task: Annotated[str, Argument(metavar="TASK", help="What to train: graph.")],
+    task: Annotated[str, Argument(metavar="TASK", help="What to train: graph or reader.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The model's folder.")],
     train: Annotated[
         list[str] | None,
@@ -30,7 +30,8 @@ def train(
     base: Annotated[
         str | None,
         Option(
-            metavar="M", help="A spanwise model or a Hugging Face encoder. By default graph-en."
+            metavar="M",
+            help="A spanwise model or a Hugging Face encoder. By default the bundled one.",
         ),
     ] = None,
     config: Annotated[
@@ -43,6 +44,12 @@ def train(
     ] = False,
     max_unpacked_mb: Annotated[
         int | None, Option(help="The most that a gzipped file may unpack to.")
+    ] = None,
+    labels: Annotated[
+        Path | None, Option(metavar="FILE", help="For reader: a NAME=DESCRIPTION a line, or JSON.")
+    ] = None,
+    shots: Annotated[
+        int | None, Option(metavar="K", help="Train on K examples of each label, or K questions.")
     ] = None,
     epochs: Annotated[int | None, Option(help="Passes over the data. By default 10.")] = None,
     max_steps: Annotated[int | None, Option(help="The most optimizer steps.")] = None,
@@ -76,6 +83,7 @@ def train(
         "data_format": data_format,
         "strict": strict or None,
         "max_unpacked_mb": max_unpacked_mb,
+        "shots": shots,
         "epochs": epochs,
         "max_steps": max_steps,
         "max_minutes": max_minutes,
@@ -87,7 +95,11 @@ def train(
         "device": device,
         "tensorboard": tensorboard or None,
     }
-    settings = flags | dict(map(_parse_assignment, assignments or []))
+    settings: dict[str, Any] = flags | dict(map(_parse_assignment, assignments or []))
+    if labels:
+        from spanwise.formats.labels import read_labels
+
+        settings["model.descriptions"] = read_labels(labels)
     scores = spanwise.train(
         task, output=output, config=config, data_dir=data_dir, overwrite=overwrite, **settings
     )

@@ -34,7 +34,8 @@ class MentionDecoder:
     """Decodes the windows of one text, in order. `forms` are the text's words.
 
     A name that the text has used before needs only `repeat_threshold`: one missed mention
-    breaks a chain, and a second occurrence is far more often a mention than a first.
+    breaks a chain, and a second occurrence is far more often a mention than a first. Several
+    words recur by chance more rarely still, so they need only its square.
     """
 
     forms: Sequence[str]
@@ -53,14 +54,15 @@ class MentionDecoder:
         probabilities = np.exp(scores - scores.max(axis=-1, keepdims=True))
         probabilities /= probabilities.sum(axis=-1, keepdims=True)
         mention = 1 - probabilities[:, 0]
-        likely = np.flatnonzero(mention > min(self.threshold, self.repeat_threshold))
+        likely = np.flatnonzero(mention > min(self.threshold, self.repeat_threshold**2))
 
         taken = np.zeros(len(candidates), dtype=bool)
         spans = []
         for index in likely[np.argsort(probabilities[likely, 0], kind="stable")]:
             start, end = int(firsts[index]), int(firsts[index] + widths[index]) + 1
             name = tuple(self.forms[offset + start : offset + end])
-            sure = mention[index] > self.threshold or name in self._names
+            repeated = mention[index] > self.repeat_threshold ** min(len(name), 2)
+            sure = mention[index] > self.threshold or (repeated and name in self._names)
             if sure and not taken[start:end].any():
                 taken[start:end] = True
                 self._names.add(name)

@@ -1,12 +1,24 @@
 """Format 1: the JSON of a document, as output and as training data."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Annotated, Any
 
 import msgspec
 
-from spanwise.document import Document, Entity, Layer, Mention, MentionKind, Relation, Span
+from spanwise.document import (
+    Answer,
+    Classification,
+    Document,
+    Entity,
+    Layer,
+    Mention,
+    MentionKind,
+    Question,
+    Relation,
+    Span,
+)
 from spanwise.errors import DataError
 from spanwise.formats.records import Record, keys_outside, parse_records
 
@@ -42,6 +54,20 @@ class _Relation(msgspec.Struct):
     evidence: list[_Span] | None = None
 
 
+class _Answer(_Span):
+    score: float | None = None
+    source: str | int | None = None
+
+
+class _Question(msgspec.Struct):
+    question: _Label
+    answers: list[_Answer | str] | None = None
+    id: str | int | None = None
+    accepted: list[str] = []
+    options: list[str] = []
+    choice: int | None = None
+
+
 class _Document(msgspec.Struct):
     text: str
     format: int = FORMAT
@@ -50,10 +76,9 @@ class _Document(msgspec.Struct):
     relations: list[_Relation] | None = None
     annotated: list[MentionKind] | None = None
     meta: dict[str, Any] | None = None
-    # Keys of format 1 that say nothing about a graph.
-    label: Any = None
-    questions: Any = None
-    pages: Any = None
+    label: _Label | int | None = None
+    questions: list[_Question] | None = None
+    pages: Any = None  # says nothing that training needs
 
 
 _CHILDREN: dict[str, type[msgspec.Struct]] = {
@@ -61,6 +86,8 @@ _CHILDREN: dict[str, type[msgspec.Struct]] = {
     "mentions": _Mention,
     "relations": _Relation,
     "evidence": _Span,
+    "questions": _Question,
+    "answers": _Answer,
 }
 
 
@@ -72,9 +99,29 @@ def document_to_dict(document: Document) -> dict[str, Any]:
         fields["relations"] = [asdict(relation) for relation in document.relations]
     if document.annotated is not None:
         fields["annotated"] = list(document.annotated)
-    if document.meta:
-        fields["meta"] = document.meta
-    return fields
+    if document.label is not None:
+        fields["label"] = document.label
+    if document.questions:
+        fields["questions"] = [asdict(question) for question in document.questions]
+    return fields | _meta(document.meta)
+
+
+def answers_to_dict(asked: Document, question: str, answers: list[Answer]) -> dict[str, Any]:
+    """What `ask` writes. The id and meta are those of `asked`."""
+    rows = [{"source": answer.source} | asdict(answer) for answer in answers]
+    fields = {"format": FORMAT, "id": asked.id, "question": question, "answers": rows}
+    return fields | _meta(asked.meta)
+
+
+def classification_to_dict(result: Classification) -> dict[str, Any]:
+    span = result.rationale
+    rationale = span and {"start": span.start, "end": span.end, "text": span.text}
+    fields = {"format": FORMAT, "id": result.id, "label": result.label, "scores": result.scores}
+    return fields | {"rationale": rationale} | _meta(result.meta)
+
+
+def _meta(meta: dict[str, Any]) -> dict[str, Any]:
+    return {"meta": meta} if meta else {}
 
 
 def document_from_json(source: str | bytes) -> Document:
@@ -106,6 +153,8 @@ def parse_document(record: Record) -> Document:
         entities=entities,
         relations=[_relation(record, raw.text, r, ids) for r in raw.relations or []],
         meta=raw.meta or {},
+        label=None if raw.label is None else str(raw.label),
+        questions=[_question(record, raw.text, question) for question in raw.questions or []],
         unlabelled=frozenset(layer for layer, value in layers.items() if value is None),
         annotated=None if raw.annotated is None else tuple(raw.annotated),
     )
@@ -149,6 +198,24 @@ def _relation(record: Record, text: str, raw: _Relation, ids: set[int]) -> Relat
         _quote(record, text, span)
     evidence = [Span(span.start, span.end) for span in raw.evidence or []]
     return Relation(raw.head, raw.tail, raw.label, raw.property, raw.score, evidence)
+
+
+def _question(record: Record, text: str, raw: _Question) -> Question:
+    if raw.options and raw.choice not in range(len(raw.options)):
+        raise record.error(f"`choice` must index the options of {raw.question!r}, from 0.")
+    if not raw.options and raw.answers is None:
+        raise record.error(f"{raw.question!r} needs `answers`, as an empty list if it has none.")
+    answers = []
+    for given in raw.answers or []:
+        if isinstance(given, str):
+            if given not in text:
+                raise record.error(f"the answer {given!r} does not occur in the text.")
+            whole = re.search(rf"(?<!\w){re.escape(given)}(?!\w)", text)
+            start = whole.start() if whole else text.index(given)
+            given = _Answer(start, start + len(given))
+        quoted = _quote(record, text, given)
+        answers.append(Answer(given.start, given.end, quoted, given.score, given.source))
+    return Question(raw.question, answers, raw.id, raw.accepted, raw.options, raw.choice)
 
 
 def _quote(record: Record, text: str, span: _Span) -> str:

@@ -31,6 +31,11 @@ def wide_encoding(sample: bytes) -> str | None:
     return None
 
 
+def sample_text(sample: bytes) -> str:
+    """The start of a file as text, near enough to tell its format by."""
+    return sample.decode(wide_encoding(sample) or "utf-8", errors="ignore").removeprefix("\ufeff")
+
+
 def refuse_binary(sample: bytes, place: str) -> None:
     kind = next((kind for magic, kind in _BINARY_KINDS.items() if sample.startswith(magic)), None)
     if kind is None and wide_encoding(sample) is None:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from spanwise.errors import DataError
-from spanwise.formats.encodings import SAMPLE_BYTES, refuse_binary
+from spanwise.formats.encodings import SAMPLE_BYTES, decode, refuse_binary
 from spanwise.limits import MAX_UNPACKED_MB
 
 if TYPE_CHECKING:
@@ -143,3 +143,8 @@ def atomic_writer(path: Path) -> Iterator[BinaryIO]:
 def write_atomically(path: Path, content: str | bytes) -> None:
     with atomic_writer(path) as stream:
         stream.write(content.encode() if isinstance(content, str) else content)
+
+
+def read_text(path: Path) -> str:
+    with open_source(path) as source:
+        return decode(source.read(), source.place)

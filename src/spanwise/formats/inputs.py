@@ -1,7 +1,6 @@
 """The texts to read, from files, folders and standard input."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,15 +9,14 @@ from typing import Literal
 
 from spanwise.document import Document
 from spanwise.errors import DataError
-from spanwise.formats.encodings import decode, wide_encoding
+from spanwise.formats.encodings import decode, sample_text
 from spanwise.formats.files import STDIN, Source, files_under, open_source
-from spanwise.formats.records import Record, dump_json, read_records
+from spanwise.formats.records import Record, dump_json, opens_records, read_records
 from spanwise.limits import MAX_CHARACTERS, MAX_UNPACKED_MB, too_long
 
 InputFormat = Literal["text", "jsonl"]
 
 _RECORD_SUFFIXES = {".jsonl", ".ndjson", ".json"}
-_OPENS_RECORDS = re.compile(r'[\s\ufeff]*(\{\s*"[^"]*"\s*:|\[\s*\{|[\[{]\s*$)')
 
 
 @dataclass(slots=True)
@@ -29,6 +27,7 @@ class InputReader:
     max_characters: int = MAX_CHARACTERS
     max_unpacked_mb: int = MAX_UNPACKED_MB
     skip: os.stat_result | None = None  # the output, which may lie in an input folder
+    text_key: str = "text"
     saw_collection: bool = False  # whether a folder or a file of records has been opened
 
     def read(self, inputs: Iterable[str]) -> Iterator[Document | DataError]:
@@ -71,7 +70,12 @@ class InputReader:
                 return
             self.saw_collection = True
             for record in read_records(source):
-                yield record if isinstance(record, DataError) else self._document(record, source)
+                try:
+                    yield (
+                        record if isinstance(record, DataError) else self._document(record, source)
+                    )
+                except DataError as error:
+                    yield error
 
     def _read_text(self, source: Source) -> str:
         most_bytes = 4 * (self.max_characters + 1)  # no encoding takes more, with its mark
@@ -83,25 +87,25 @@ class InputReader:
             raise too_long(source.place, self.max_characters)
         return text
 
-    def _document(self, record: Record, source: Source) -> Document | DataError:
+    def _document(self, record: Record, source: Source) -> Document:
         meta = dict(record.fields)
-        text, record_id = (meta.pop(_key(meta, name), None) for name in ("text", "id"))
+        text, record_id = (meta.pop(_key(meta, name), None) for name in (self.text_key, "id"))
         if not isinstance(text, str):
             found = f"has the keys {list(record.fields)[:8]}"
-            if _key(record.fields, "text") in record.fields:
+            if _key(record.fields, self.text_key) in record.fields:
                 found = f"has {dump_json(text)[:40]} there"
-            return record.error(
-                f"a record needs a string `text`, and this one {found}. To read the file as "
-                "prose, use --input-format text."
+            raise record.error(
+                f"a record needs a string `{self.text_key}`, and this one {found}."
+                + " To read the file as prose, use --input-format text." * (not self.input_format)
             )
         if len(text) > self.max_characters:
-            return too_long(record.place, self.max_characters)
+            raise too_long(record.place, self.max_characters)
         if record_id is None:
             record_id = f"{source.place}:{record.number}"
         elif isinstance(record_id, float) and record_id.is_integer():  # as pandas writes ids
             record_id = int(record_id)
         elif type(record_id) not in (str, int):
-            return record.error(f"`id` must be a string or a whole number, not {record_id!r}.")
+            raise record.error(f"`id` must be a string or a whole number, not {record_id!r}.")
         if meta.get("format") == 1 and "entities" in meta:  # an earlier result is read afresh
             earlier = meta.pop("meta", None)
             meta = {k: v for k, v in meta.items() if k not in ("format", "entities", "relations")}
@@ -118,5 +122,4 @@ def _guess_format(path: Path | str, source: Source) -> InputFormat:
     suffix = Path(str(path).lower().removesuffix(".gz")).suffix
     if suffix:
         return "jsonl" if suffix in _RECORD_SUFFIXES else "text"
-    opening = source.sample.decode(wide_encoding(source.sample) or "utf-8", errors="ignore")
-    return "jsonl" if _OPENS_RECORDS.match(opening) else "text"
+    return "jsonl" if opens_records(sample_text(source.sample)) else "text"

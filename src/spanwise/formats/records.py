@@ -21,6 +21,7 @@ T = TypeVar("T")
 # JSON allows these raw, but they split lines in some readers, steer terminals or break UTF-8.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _BLANK = re.compile(r"[\s\ufeff\x1a]*")
+_OPENS_RECORDS = re.compile(r'[\s\ufeff]*(\{\s*"[^"]*"\s*:|\[\s*\{|[\[{]\s*$)')
 _LEADING_BLANKS = b"\xef\xbb\xbf \t\r\n"  # a byte-order mark too
 # NaN and infinities could not be written back as JSON, so they count as missing values.
 _DECODER = json.JSONDecoder(
@@ -34,11 +35,17 @@ _DECODER = json.JSONDecoder(
 class Record:
     place: str  # such as "train.jsonl, line 41"
     number: int
-    fields: dict[str, Any]
+    value: Any
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        if not isinstance(self.value, dict):
+            raise self.error(f"expected a JSON object, found {dump_json(self.value)[:40]}.")
+        return self.value
 
     def parse(self, schema: type[T]) -> T:
         try:
-            return msgspec.convert(self.fields, schema, strict=False)  # 12.0 and "12" are 12
+            return msgspec.convert(self.value, schema, strict=False)  # 12.0 and "12" are 12
         except msgspec.ValidationError as error:
             raise self.error(f"{explain(error)}.") from None
 
@@ -82,6 +89,10 @@ def dump_json(value: Any, *, indent: int | None = None) -> str:
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def opens_records(sample: str) -> bool:
+    return bool(_OPENS_RECORDS.match(sample))
+
+
 def read_records(source: Source) -> Iterator[Record | DataError]:
     """Stream JSON Lines, where a bad line costs only itself; or read a list or indented objects."""
     lines = _numbered_lines(source)
@@ -118,7 +129,7 @@ def parse_records(text: str, name: str, *, first_line: int = 1) -> Iterator[Reco
             where = name if line == 1 else f"{name}, line {line}"
             items = [(f"{where}, record {n}", n, item) for n, item in enumerate(value, start=1)]
         for place, number, item in items:
-            if isinstance(item, dict):
+            if isinstance(item, dict | list):
                 yield Record(place, number, item)
             else:
                 yield DataError(f"{place}: expected a JSON object, found {dump_json(item)[:40]}.")

@@ -9,7 +9,8 @@ from spanwise.formats.datasets import DatasetReader
 from spanwise.formats.files import write_atomically
 from spanwise.learning.recipe import load_recipe
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.folder import Precision, open_model
+from spanwise.runtime.conversion import open_or_convert
+from spanwise.runtime.folder import Precision
 
 PathLike = str | os.PathLike[str]
 
@@ -30,9 +31,12 @@ def train(
     interrupted run. `overwrite` allows replacing a finished model or a different run.
     """
     require_extra("train", "Training")
-    recipe = load_recipe(task, Path(config) if config else None, settings)
     from spanwise.learning.run import run_training
+    from spanwise.learning.tasks import task_named
 
+    recipe = load_recipe(
+        task, Path(config) if config else None, settings, task_named(task).defaults
+    )
     folder = Path(output).expanduser()
     return run_training(recipe, folder, data_dir=Path(data_dir), overwrite=overwrite)
 
@@ -47,7 +51,7 @@ def evaluate(
     device: str = "cpu",
 ) -> dict[str, float]:
     require_extra("train", "Evaluation")
-    folder = open_model(model)
+    folder = open_or_convert(model)
     from spanwise.learning.tasks import task_of
 
     task = task_of(folder)
@@ -64,7 +68,7 @@ def predict(
     device: str = "cpu",
 ) -> None:
     require_extra("train", "Prediction")
-    folder = open_model(model)
+    folder = open_or_convert(model)
     from spanwise.learning.tasks import task_of
 
     content = task_of(folder).predict(folder, data, reader, backend=backend, device=device)
@@ -74,7 +78,7 @@ def predict(
 def export(model: PathLike, precision: Precision, *, output: Path | None = None) -> Path:
     """Write ONNX graphs into the model's folder, or a copy that has only those into `output`."""
     require_extra("train", "Export")
-    folder = open_model(model)
+    folder = open_or_convert(model)
     from spanwise.learning.export import export_model
     from spanwise.learning.tasks import task_of
 

@@ -27,6 +27,9 @@ def read_data(task: type[Task[Any, Any]], recipe: Recipe, data_dir: Path) -> Tra
         return data_dir / Path(source.path).expanduser()
 
     train = [task.read(locate(source), recipe.reader) for source in recipe.train]
+    if recipe.shots:
+        random = np.random.default_rng(recipe.seed)
+        train = [task.sample(records, recipe.shots, random) for records in train]
     dev = [record for source in recipe.dev for record in task.read(locate(source), recipe.reader)]
     origin = ", ".join(source.path for source in recipe.dev)
     if dev:

@@ -90,10 +90,19 @@ class Encoder(nn.Module):
     def freeze_embeddings(self) -> None:
         self.transformer.get_input_embeddings().requires_grad_(False)
 
-    def forward(self, piece_ids: Tensor, piece_cases: Tensor, mask: Tensor | None = None) -> Tensor:
+    def forward(
+        self,
+        piece_ids: Tensor,
+        piece_cases: Tensor,
+        mask: Tensor | None = None,
+        segments: Tensor | None = None,
+    ) -> Tensor:
         """(batch, piece) to (batch, piece, width). `mask` is False on padding."""
         embedded = self.transformer.get_input_embeddings()(piece_ids) + self.cases(piece_cases)
-        states: Tensor = self.transformer(inputs_embeds=embedded, attention_mask=mask)[0]
+        inputs = {"inputs_embeds": embedded, "attention_mask": mask}
+        if segments is not None and getattr(self.transformer.config, "type_vocab_size", 0) > 1:
+            inputs["token_type_ids"] = segments
+        states: Tensor = self.transformer(**inputs)[0]
         return states
 
 

@@ -56,6 +56,7 @@ class Recipe(Section, frozen=True, kw_only=True):
     train: list[DataSource] = []
     dev: list[DataSource] = []
     dev_share: Annotated[float, Meta(gt=0, lt=1)] = 0.1
+    shots: Count | None = None
     data_format: str | None = None
     strict: bool = False
     max_unpacked_mb: Count = MAX_UNPACKED_MB
@@ -103,9 +104,14 @@ class Recipe(Section, frozen=True, kw_only=True):
         return {key: value for key, value in msgspec.to_builtins(self).items() if key not in free}
 
 
-def load_recipe(task: str, config: Path | None, overrides: Mapping[str, Any]) -> Recipe:
+def load_recipe(
+    task: str,
+    config: Path | None,
+    overrides: Mapping[str, Any],
+    defaults: Mapping[str, Any] | None = None,
+) -> Recipe:
     """The file's keys under the overrides, where "model.window" names a key of a table."""
-    fields = _read_toml(config) if config else {}
+    fields = dict(defaults or {}) | (_read_toml(config) if config else {})
     where = str(config) if config else "Training settings"
     if fields.setdefault("task", task) != task:
         raise UsageError(f"{where}: the recipe is for the task {fields['task']!r}, not {task!r}.")

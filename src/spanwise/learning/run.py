@@ -18,6 +18,7 @@ from spanwise.learning.data import read_data
 from spanwise.learning.export import export_model
 from spanwise.learning.hardware import accelerated
 from spanwise.learning.recipe import Recipe, parse_section
+from spanwise.learning.saving import save_model
 from spanwise.learning.schedule import Schedule
 from spanwise.learning.task import Task
 from spanwise.learning.tasks import task_named
@@ -26,22 +27,19 @@ from spanwise.runtime.folder import (
     CARD,
     MANIFEST,
     RECIPE,
-    TOKENIZER,
-    WEIGHTS,
-    Manifest,
     ModelFolder,
     find_model,
 )
 from spanwise.view.console import say
 
 _LOCK = ".lock"
+_FEWEST_TO_SELECT = 30  # on fewer held-out records, the best epoch is only the luckiest
 
 
 def run_training(
     recipe: Recipe, output: Path, *, data_dir: Path, overwrite: bool
 ) -> dict[str, float]:
     kind = task_named(recipe.task)
-    recipe = msgspec.structs.replace(recipe, base=recipe.base or kind.default_base)
     _check_recipe(recipe, kind)
     _check_output(output, overwrite=overwrite)
     data = read_data(kind, recipe, data_dir)
@@ -92,6 +90,8 @@ def run_training(
                 recipe=recipe,
                 checkpoints=saved,
                 accelerator=accelerator,
+                keep_last=len(data.dev) < _FEWEST_TO_SELECT
+                and not (recipe.dev or recipe.select_by or recipe.patience),
             )
             state = trainer.fit(score_first=isinstance(base, ModelFolder))
             if not leads:
@@ -99,7 +99,8 @@ def run_training(
 
             scores = task.validate(data.dev)
             write_atomically(output / CARD, model_card(output.name, recipe, data, state, scores))
-            folder = _save(task, recipe, output)
+            write_atomically(output / RECIPE, recipe.to_toml())
+            folder = save_model(task, output, name=recipe.task, language=recipe.card.language)
             if recipe.export != "none":
                 export_model(task, folder, recipe.export)
             if trainer.finished:
@@ -151,13 +152,3 @@ def _claimed(output: Path) -> Iterator[None]:
         raise UsageError(f"Another run is training into {output}. Choose another folder.") from None
     with lock:
         yield
-
-
-def _save(task: Task[Any, Any], recipe: Recipe, output: Path) -> ModelFolder:
-    files = task.files() | {TOKENIZER: task.tokenizer.serialised.encode()}
-    for name, content in files.items():
-        write_atomically(output / name, content)
-    write_atomically(output / RECIPE, recipe.to_toml())
-    checkpoints.save_tensors(task.model.state_dict(), output / WEIGHTS)
-    manifest = Manifest(task=recipe.task, language=recipe.card.language, settings=task.settings())
-    return ModelFolder.seal(output, manifest, [*files, WEIGHTS])

@@ -45,7 +45,7 @@ class TaskModel(nn.Module):
 class Task(ABC, Generic[Record, Example]):
     """A model with the tokenizer and settings that turn records into its batches."""
 
-    default_base: ClassVar[str | None] = None
+    defaults: ClassVar[Mapping[str, Any]] = {}  # recipe keys whose usual value does not suit it
     options: ClassVar[type[Section]]  # the recipe's [model] table
     metrics: ClassVar[tuple[str, ...]]
     headline_metrics: ClassVar[tuple[str, ...]]
@@ -57,6 +57,11 @@ class Task(ABC, Generic[Record, Example]):
     @abstractmethod
     def read(path: Path, reader: DatasetReader) -> list[Record]:
         """All the records of a file or folder, checked to be fit for training and scoring."""
+
+    @staticmethod
+    def sample(records: Sequence[Record], shots: int, random: np.random.Generator) -> list[Record]:
+        """A K-shot sample; by default K records."""
+        return [records[index] for index in random.permutation(len(records))[:shots]]
 
     @classmethod
     @abstractmethod

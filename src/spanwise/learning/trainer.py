@@ -21,7 +21,10 @@ from spanwise.learning.task import Task, TaskModel
 
 
 class Trainer:
-    """Trains `task.model` in place and leaves it with the weights that were best on dev."""
+    """Trains `task.model` in place and leaves it with the weights that were best on dev.
+
+    With `keep_last`, dev is scored but chooses nothing.
+    """
 
     def __init__(
         self,
@@ -33,9 +36,10 @@ class Trainer:
         recipe: Recipe,
         checkpoints: Checkpoints,
         accelerator: Accelerator,
+        keep_last: bool = False,
     ) -> None:
         self._task, self._examples, self._dev = task, examples, dev
-        self._schedule, self._recipe = schedule, recipe
+        self._schedule, self._recipe, self._keep_last = schedule, recipe, keep_last
         self._checkpoints, self._accelerator = checkpoints, accelerator
         optimizer = _optimizer(task.model.to(accelerator.device), recipe)
         self._model, self._optimizer = accelerator.prepare(task.model, optimizer)
@@ -164,7 +168,8 @@ class Trainer:
         return dict(scores)
 
     def _selection_score(self) -> float:
-        return self._task.selection_score(self._validate(), self._recipe.select_by)
+        score = self._task.selection_score(self._validate(), self._recipe.select_by)
+        return self.state.step if self._keep_last else score
 
     def _keep_if_best(self, score: float) -> None:
         state = self.state

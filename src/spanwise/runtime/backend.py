@@ -44,8 +44,9 @@ class OnnxBackend:
 
     def run(self, stage: str, inputs: Arrays) -> Arrays:
         session = self._sessions[stage]
+        used = {node.name: inputs[node.name] for node in session.get_inputs()}
         with self._cores:
-            outputs = session.run(None, inputs)
+            outputs = session.run(None, used)
         return {
             node.name: array for node, array in zip(session.get_outputs(), outputs, strict=True)
         }

@@ -6,16 +6,16 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 
 from spanwise.document import Document
-from spanwise.errors import UsageError, warn
+from spanwise.errors import UsageError
 from spanwise.formats.records import nearest
-from spanwise.limits import MAX_CHARACTERS, too_long
+from spanwise.limits import MAX_CHARACTERS
 from spanwise.runtime.backend import BackendName, load_backend
 from spanwise.runtime.folder import open_model
 from spanwise.runtime.graph_document import build_document
 from spanwise.runtime.graph_pass import GraphPass
 from spanwise.runtime.graph_settings import GraphSettings
-from spanwise.runtime.threads import default_threads, ordered_map
-from spanwise.text.language import plainly_not_english
+from spanwise.runtime.texts import TextGate, checked_score
+from spanwise.runtime.threads import ordered_map, thread_count
 
 
 class _Abandoned(Exception):
@@ -25,10 +25,8 @@ class _Abandoned(Exception):
 class Extractor:
     """Finds entities, chains and relations. Get one with `load`; threads may share it."""
 
-    def __init__(self, graph_pass: GraphPass, *, language: str | None, max_characters: int) -> None:
-        self._pass = graph_pass
-        self._language = language
-        self._max_characters = max_characters
+    def __init__(self, graph_pass: GraphPass, gate: TextGate) -> None:
+        self._pass, self._gate = graph_pass, gate
 
     @classmethod
     def load(
@@ -45,9 +43,7 @@ class Extractor:
         The ONNX export runs by default. `backend="torch"`, or a `device` such as "cuda", needs
         the train extra. `threads` changes the speed and never the result.
         """
-        if threads is not None and threads < 1:
-            raise UsageError(f"threads must be at least 1, not {threads}.")
-        threads = threads or default_threads()
+        threads = thread_count(threads)
         folder = open_model(model)
         settings = folder.settings("graph", GraphSettings)
         tokenizer = folder.tokenizer()
@@ -56,8 +52,7 @@ class Extractor:
         )
         return cls(
             GraphPass(settings, tokenizer, engine, threads, name=str(folder.path)),
-            language=folder.manifest.language,
-            max_characters=max_characters,
+            TextGate(folder.manifest.language, max_characters),
         )
 
     @property
@@ -86,7 +81,7 @@ class Extractor:
         `min_score` replaces the default cut for relations. `relations` keeps only those labels or
         Wikidata ids. `progress` is called with the number of characters read since its last call.
         """
-        return self._extract(text, _checked(min_score), self._indices(relations), progress)
+        return self._extract(text, checked_score(min_score), self._indices(relations), progress)
 
     def extract_many(
         self,
@@ -99,7 +94,7 @@ class Extractor:
         """Stream `extract` over several threads, in order. Those threads call `progress`."""
         if isinstance(texts, str):
             raise TypeError("extract_many takes an iterable of texts; for one text, call extract.")
-        return self._stream(texts, _checked(min_score), self._indices(relations), progress)
+        return self._stream(texts, checked_score(min_score), self._indices(relations), progress)
 
     def _stream(
         self,
@@ -132,14 +127,7 @@ class Extractor:
         only: set[int] | None,
         progress: Callable[[int], None] | None,
     ) -> Document:
-        source = text if isinstance(text, Document) else Document(text)
-        if not isinstance(source.text, str):
-            raise TypeError(f"A text must be a str, not {type(source.text).__name__}.")
-        place = "Input" if source.id is None else str(source.id)
-        if len(source.text) > self._max_characters:
-            raise too_long(place, self._max_characters)
-        if self._language == "en" and plainly_not_english(source.text):
-            warn(f"{place}: the text does not look like English, the only language of this model.")
+        source = self._gate.admit(text)
         reading = self._pass.read(source.text, progress)
         return build_document(source, reading, self._pass.settings, min_score=min_score, only=only)
 
@@ -165,9 +153,3 @@ class Extractor:
 
 def _folded(label: str) -> str:
     return label.strip().casefold().replace("_", " ")
-
-
-def _checked(min_score: float | None) -> float | None:
-    if min_score is not None and not 0 <= min_score <= 1:
-        raise UsageError(f"The minimum score is a probability from 0 to 1, not {min_score}.")
-    return min_score

@@ -23,6 +23,7 @@ Precision = Literal["int8", "fp32"]
 FORMAT = 1
 MANIFEST = "spanwise.json"
 TOKENIZER = "tokenizer.json"
+ARCHITECTURE = "architecture.json"
 WEIGHTS = "model.safetensors"
 CARD = "README.md"
 RECIPE = "recipe.toml"
@@ -121,20 +122,27 @@ def find_model(model: str | os.PathLike[str]) -> Path | None:
         return BUNDLED / model
     if (path := Path(model).expanduser()).is_dir():
         return path
-    looks_local = Path(path.parts[0]).exists() if path.parts else True
-    if isinstance(model, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+", model) and not looks_local:
-        return _download(model)
-    return None
+    return _download(os.fspath(model)) if is_hub_id(model) else None
+
+
+def is_hub_id(model: str | os.PathLike[str]) -> bool:
+    """True for "owner/name", unless there is a folder "owner" in which the name was mistyped."""
+    shaped = isinstance(model, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+", model)
+    return bool(shaped) and not Path(model).parent.exists()
 
 
 def open_model(model: str | os.PathLike[str]) -> ModelFolder:
     path = find_model(model)
     if path is None:
-        raise ModelError(
-            f"There is no model {os.fspath(model)!r}: it is not a folder, a bundled model "
-            f"({', '.join(bundled_names())}) or a spanwise model that the hub can serve."
-        )
+        raise no_such_model(model)
     return ModelFolder.open(path)
+
+
+def no_such_model(model: str | os.PathLike[str]) -> ModelError:
+    return ModelError(
+        f"There is no model {os.fspath(model)!r}: it is not a folder, a bundled model "
+        f"({', '.join(bundled_names())}) or a spanwise model that the hub can serve."
+    )
 
 
 def _download(hub_id: str) -> Path | None:

@@ -6,15 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from spanwise.errors import UsageError
+
 T = TypeVar("T")
 R = TypeVar("R")
 
 _MAX_DEFAULT_THREADS = 4  # each holds a window's activations, and decoding shares the GIL
 
 
-def default_threads() -> int:
+def thread_count(wanted: int | None) -> int:
+    if wanted is not None and wanted < 1:
+        raise UsageError(f"threads must be at least 1, not {wanted}.")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MAX_DEFAULT_THREADS)
+    return wanted or min(cores or 1, _MAX_DEFAULT_THREADS)
 
 
 def ordered_map(function: Callable[[T], R], items: Iterable[T], *, threads: int) -> Iterator[R]:

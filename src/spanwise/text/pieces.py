@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import regex
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from spanwise.arrays import Bools, Ints
-from spanwise.text.segmentation import Segmentation
+from spanwise.text.segmentation import Segmentation, segment
 from spanwise.text.words import join_words, letter_case
 
 _WORDS_PER_CALL = 2000  # the tokenizer's own records are large, so a book goes through in parts
@@ -26,6 +26,16 @@ class Pieces:
     last: Ints  # (word,)
 
 
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The pieces before and after a window's own. Before them may stand a query."""
+
+    prefix: Ints
+    prefix_cases: Ints
+    suffix: Ints
+    first_segment: int | None = None  # its length, where the encoder is told of two segments
+
+
 class PieceTokenizer:
     """A Hugging Face tokenizer that never pads, truncates or obeys a typed special token."""
 
@@ -36,10 +46,10 @@ class PieceTokenizer:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True
 
-        framed = self._tokenizer.encode("a")
-        inner = [i for i, special in enumerate(framed.special_tokens_mask) if not special]
-        self.prefix = np.array(framed.ids[: inner[0]], dtype=np.int64)
-        self.suffix = np.array(framed.ids[inner[-1] + 1 :], dtype=np.int64)
+        prefix, suffix = _special_runs(self._tokenizer.encode("a"))
+        self.frame = Frame(prefix, np.zeros_like(prefix), suffix)
+        pair = self._tokenizer.encode("a", "a")
+        self._pair_specials, self._marks_segments = _special_runs(pair), any(pair.type_ids)
         self._placeholder = self._tokenizer.encode("?", add_special_tokens=False).ids[-1]
 
         added = self._tokenizer.get_added_tokens_decoder()
@@ -47,8 +57,17 @@ class PieceTokenizer:
         self._special = regex.compile("|".join(map(regex.escape, specials)) or "(?!)")
         self.mask_id = specials.get("[MASK]", specials.get("<mask>"))
 
-    def split(self, words: Segmentation) -> Pieces:
+    def query_frame(self, query: str) -> Frame:
+        """The frame that puts the query first and the window second, as the encoder's pairs go."""
+        pieces = self.split(segment(query), leading_space=False)
+        before, between, after = self._pair_specials
+        prefix = np.concatenate([before, pieces.ids, between])
+        cases = np.pad(pieces.cases, (len(before), len(between)))
+        return Frame(prefix, cases, after, len(prefix) if self._marks_segments else None)
+
+    def split(self, words: Segmentation, *, leading_space: bool = True) -> Pieces:
         forms, spaced, is_word = _with_separators(words)
+        spaced[:1] = leading_space
         ids: list[int] = []
         bounds = np.zeros((2, len(forms)), dtype=np.int64)
         for start in range(0, len(forms), _WORDS_PER_CALL):
@@ -89,6 +108,19 @@ class PieceTokenizer:
                     spaced[i] = True
             line, starts = join_words(forms, spaced)
         return line, np.array(starts, dtype=np.int64)
+
+
+def _special_runs(encoding: Encoding) -> list[Ints]:
+    """The special pieces before, between and after the encoded texts."""
+    runs: list[list[int]] = [[]]
+    previous = None
+    for piece, sequence in zip(encoding.ids, encoding.sequence_ids, strict=True):
+        if sequence is None:
+            runs[-1].append(piece)
+        elif sequence != previous:
+            runs.append([])
+        previous = sequence
+    return [np.array(run, dtype=np.int64) for run in runs]
 
 
 def _with_separators(words: Segmentation) -> tuple[list[str], Bools, Bools]:

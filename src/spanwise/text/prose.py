@@ -17,8 +17,11 @@ def tokens_to_prose(sentences: Sequence[Sequence[str]]) -> tuple[str, list[list[
     wants_space = False
     for sentence in sentences:
         places.append([])
-        for token in sentence:
+        for index, given in enumerate(sentence):
+            token = '"' if given in ("``", "''") else given
             left, right = token in _LEANS_LEFT, token in _LEANS_RIGHT
+            if token == "'" and list(sentence[index + 1 : index + 2]) == ["s"]:
+                left = right = True
             if token == '"':  # straight quotes open and close in turn
                 quotes += 1
                 left, right = quotes % 2 == 0, quotes % 2 == 1

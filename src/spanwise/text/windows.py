@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spanwise.arrays import Arrays
-from spanwise.text.pieces import Pieces, PieceTokenizer
+from spanwise.text.pieces import Frame, Pieces, PieceTokenizer
 from spanwise.text.segmentation import Segmentation
 
 
@@ -32,10 +32,15 @@ class Windowing:
     size: int
     overlap: int
     longest_span: int
+    query: Frame | None = None
+
+    @property
+    def frame(self) -> Frame:
+        return self.query or self.tokenizer.frame
 
     @property
     def capacity(self) -> int:
-        return self.size - len(self.tokenizer.prefix) - len(self.tokenizer.suffix)
+        return self.size - len(self.frame.prefix) - len(self.frame.suffix)
 
     def plan(self, words: Segmentation, pieces: Pieces) -> Iterator[Window]:
         """Fill each window with whole sentences where they fit, and cut a sentence where not."""
@@ -59,15 +64,18 @@ class Windowing:
 
     def inputs(self, pieces: Pieces, window: Window) -> Arrays:
         """The encoder's input for one window, with no padding."""
-        prefix, suffix = self.tokenizer.prefix, self.tokenizer.suffix
+        frame = self.frame
+        prefix, suffix = frame.prefix, frame.suffix
         first = pieces.first[window.start : window.end]
         last = pieces.last[window.start : window.end]
         # Only a single word that fills a whole window can be too long; it keeps its first pieces.
         length = min(int(last[-1] + 1 - first[0]), self.capacity)
         inside = slice(first[0], first[0] + length)
-        return {
-            "piece_ids": np.concatenate([prefix, pieces.ids[inside], suffix]),
-            "piece_cases": np.pad(pieces.cases[inside], (len(prefix), len(suffix))),
+        ids = np.concatenate([prefix, pieces.ids[inside], suffix])
+        segments = np.arange(len(ids)) >= (frame.first_segment or len(ids))
+        return ({"piece_segments": segments.astype(np.int64)} if self.query else {}) | {
+            "piece_ids": ids,
+            "piece_cases": np.concatenate([frame.prefix_cases, pieces.cases[inside], 0 * suffix]),
             "first_pieces": first - first[0] + len(prefix),
             "last_pieces": np.minimum(last - first[0], length - 1) + len(prefix),
         }

@@ -7,19 +7,18 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from spanwise.document import Document, Entity, Span
+from spanwise.document import Answer, Classification, Document, Entity, Span
 from spanwise.view.console import printable
 
 _LABEL_COLOURS = {"PER": "cyan", "ORG": "magenta", "LOC": "green", "TIME": "yellow", "NUM": "blue"}
 
 
-def print_document(console: Console, document: Document) -> None:
+def print_document(console: Console, document: Document, *, relations: bool = True) -> None:
     counts = (
         _counted(len(document.entities), "entity", "entities"),
         _counted(len(document.relations), "relation", "relations"),
     )
-    heading = Text.assemble((printable(str(document.id)), "bold"), f": {', '.join(counts)}")
-    console.print(heading, soft_wrap=True)
+    _print_heading(console, document.id, ", ".join(counts[: 1 + relations]))
     # Many relations share a sentence, so each is quoted once and cited by number.
     cited = {span for relation in document.relations for span in relation.evidence}
     numbers = {span: n for n, span in enumerate(sorted(cited, key=lambda s: s.start), start=1)}
@@ -31,6 +30,32 @@ def print_document(console: Console, document: Document) -> None:
         if table.row_count:
             console.print()
             console.print(table)
+
+
+def print_answers(console: Console, question: str, answers: list[Answer]) -> None:
+    found = _counted(len(answers), "answer", "answers") if answers else "no answer"
+    console.print(Text.assemble((printable(question), "bold"), f" ({found})"), soft_wrap=True)
+    table = _table("Answer", "Score", "Source", "Characters")
+    for answer in answers:
+        cells = (answer.text, f"{answer.score:.2f}", answer.source, f"{answer.start}-{answer.end}")
+        table.add_row(*(Text(printable(str(cell))) for cell in cells))
+    if answers:
+        console.print(table)
+
+
+def print_classification(console: Console, result: Classification) -> None:
+    _print_heading(console, result.id, result.label or "no text")
+    table = _table("Label", "Score", "Rationale")
+    for label, score in result.scores.items():
+        reason = result.rationale.text if result.rationale and label == result.label else ""
+        table.add_row(Text(printable(label)), f"{score:.2f}", Text(printable(reason)))
+    if result.scores:
+        console.print(table)
+
+
+def _print_heading(console: Console, name: object, summary: str) -> None:
+    heading = Text.assemble((printable(str(name)), "bold"), f": {printable(summary)}")
+    console.print(heading, soft_wrap=True)
 
 
 def _entity_table(document: Document) -> Table:

@@ -1,5 +1,8 @@
 """Losses. Each is a sum; the trainer divides it by its count over the whole optimizer step."""
 
+import math
+
+import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -19,6 +22,17 @@ def binary_loss(logits: Tensor, gold: Tensor, *, counted: Tensor | None = None) 
         logits.float(), gold.float(), reduction="none"
     )
     return (losses if counted is None else losses * counted).sum()
+
+
+def ranking_loss(logits: Tensor, gold: Tensor, *, counted: Tensor) -> Tensor:
+    """For each row of (row, cell), push the gold cells above zero and the others below it.
+
+    This is log(1 + sum of exp(-gold)) + log(1 + sum of exp(other)), from Su et al. 2022. Near
+    its minimum it equals `binary_loss`, but thousands of easy negatives cannot drown a positive.
+    """
+    logits = logits.float()
+    sides = (-logits).where(gold & counted, -math.inf), logits.where(~gold & counted, -math.inf)
+    return functional.pad(torch.stack(sides), (1, 0)).logsumexp(dim=-1).sum()
 
 
 def incomplete_label_loss(

@@ -7,10 +7,12 @@ from spanwise.learning.backend import TorchBackend
 from spanwise.learning.hardware import choose_device
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.graph.task import GraphTask
+from spanwise.learning.tasks.reader.task import ReaderTask
 from spanwise.runtime.folder import ModelFolder
 
 TASKS: dict[str, type[Task[Any, Any]]] = {
     "graph": GraphTask,
+    "reader": ReaderTask,
 }
 
 

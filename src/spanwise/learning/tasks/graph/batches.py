@@ -6,19 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import torch
 
 from spanwise.arrays import Ints
 from spanwise.decoding.layout import entity_groups, relation_inputs
 from spanwise.decoding.mentions import candidate_spans
 from spanwise.decoding.names import link_inputs, mention_inputs
+from spanwise.learning.batching import as_tensors, padded_pieces
 from spanwise.learning.layers.losses import IGNORED
 from spanwise.learning.tasks.graph.examples import GraphExample
 from spanwise.learning.tasks.graph.options import GraphOptions
 from spanwise.runtime.graph_settings import GraphSettings
 from spanwise.text.words import Case
-
-_LENGTH_STEP = 16  # kernels are compiled for each shape, so there should be few
 
 
 def add_noise(
@@ -47,12 +45,7 @@ def add_noise(
 
 
 def collate(examples: Sequence[GraphExample], settings: GraphSettings) -> dict[str, Any]:
-    lengths = np.array([len(example.inputs["piece_ids"]) for example in examples])
-    width = min(-(-lengths.max() // _LENGTH_STEP) * _LENGTH_STEP, settings.window)
-    batch: dict[str, Any] = {"mask": np.arange(width) < lengths[:, None]}
-    for name in ("piece_ids", "piece_cases"):
-        batch[name] = np.zeros((len(examples), width), dtype=np.int64)
-        batch[name][batch["mask"]] = np.concatenate([example.inputs[name] for example in examples])
+    batch: dict[str, Any] = padded_pieces([example.inputs for example in examples], settings.window)
     batch["windows"] = [window_arrays(example, settings) for example in examples]
 
     counts: Counter[str] = Counter()
@@ -61,7 +54,7 @@ def collate(examples: Sequence[GraphExample], settings: GraphSettings) -> dict[s
         for group in window.get("groups", []):
             cited_pairs = int(group["evidence"].any(axis=-1).sum())
             counts.update(relation=len(group["relations"]), evidence=cited_pairs)
-    return {**_as_tensors(batch), "counts": dict(counts)}
+    return {**as_tensors(batch), "counts": dict(counts)}
 
 
 def window_arrays(example: GraphExample, settings: GraphSettings) -> dict[str, Any]:
@@ -115,11 +108,3 @@ def _relation_group(example: GraphExample, group: slice, n_relations: int) -> di
             evidence[row[fact.head], row[fact.tail]] |= [s in fact.sentences for s in sentences]
     mentions = np.arange(group.start, group.stop)
     return {"mentions": mentions, "layout": layout, "relations": relations, "evidence": evidence}
-
-
-def _as_tensors(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _as_tensors(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_as_tensors(item) for item in value]
-    return torch.from_numpy(value) if isinstance(value, np.ndarray) else value

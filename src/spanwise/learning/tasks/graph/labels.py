@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from unicodedata import normalize
 
 from spanwise.document import Document, Relation
 from spanwise.errors import DataError
+from spanwise.formats.labels import distinct_labels
 from spanwise.formats.wikidata import PROPERTY_LABELS
 from spanwise.runtime.graph_settings import RelationType
 
@@ -33,7 +33,7 @@ def entity_labels(documents: Sequence[Document], inherited: Sequence[str]) -> li
     """Data that uses any of the base's labels extends them; other data replaces them."""
     found = {entity.label for document in documents for entity in document.entities}
     kept = [] if found and found.isdisjoint(inherited) else list(inherited)
-    return _distinct(kept + sorted(found.difference(kept)))
+    return distinct_labels(kept + sorted(found.difference(kept)))
 
 
 def relation_types(
@@ -47,7 +47,7 @@ def relation_types(
     for kind in found:
         if relation_index(types, kind) is None:
             types.append(kind)
-    _distinct([kind.label for kind in types])
+    distinct_labels([kind.label for kind in types])
     return types
 
 
@@ -60,15 +60,3 @@ def check_properties(document: Document, place: str) -> None:
                 f"{place}: a relation has the label {relation.label!r}, but its property "
                 f"{relation.property} is {meant!r}. Correct or remove `property`."
             )
-
-
-def _distinct(labels: list[str]) -> list[str]:
-    seen: dict[str, str] = {}
-    for label in labels:
-        other = seen.setdefault("".join(normalize("NFKC", label).casefold().split()), label)
-        if other != label:
-            raise DataError(
-                f"The labels {other!r} and {label!r} differ only in case or spacing. Spell them "
-                "alike in the training data, and as the base model does."
-            )
-    return labels

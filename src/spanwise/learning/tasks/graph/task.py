@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import msgspec
 import numpy as np
@@ -17,7 +17,7 @@ from spanwise.decoding.names import Name
 from spanwise.document import Document
 from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader
-from spanwise.formats.docred import submission_rows
+from spanwise.formats.datasets.docred import submission_rows
 from spanwise.formats.records import dump_json
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.encoder import Encoder
@@ -40,7 +40,7 @@ from spanwise.learning.weights import load_weights
 from spanwise.metrics.graph import document_facts, labels_names, score_graphs
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.extractor import Extractor
-from spanwise.runtime.folder import ModelFolder
+from spanwise.runtime.folder import ARCHITECTURE, ModelFolder
 from spanwise.runtime.graph_pass import GraphPass
 from spanwise.runtime.graph_settings import GraphSettings
 from spanwise.text.pieces import PieceTokenizer
@@ -48,7 +48,6 @@ from spanwise.text.segmentation import segment
 from spanwise.view.console import say
 from spanwise.view.progress import tracked
 
-ARCHITECTURE = "architecture.json"
 SEEN_FACTS = "seen_facts.npy"
 
 
@@ -59,7 +58,7 @@ class _Architecture(msgspec.Struct):
 
 @dataclass
 class GraphTask(Task[Document, GraphExample]):
-    default_base = "graph-en"
+    defaults: ClassVar = {"base": "graph-en"}
     options = GraphOptions
     headline_metrics = ("typed_mention_f1", "coref_f1", "relation_f1")
     metrics = (*headline_metrics, "mention_f1", "relation_ign_f1", "evidence_f1")
@@ -77,6 +76,11 @@ class GraphTask(Task[Document, GraphExample]):
     @staticmethod
     def read(path: Path, reader: DatasetReader) -> list[Document]:
         items = reader.read(path)
+        if foreign := [item for item in items if item.data_format not in ("docred", "spanwise")]:
+            raise DataError(
+                f"{foreign[0].place}: {foreign[0].data_format} data has no coreference, so it "
+                "cannot train or score a graph model. It suits the task `reader`."
+            )
         if unusable := [item for item in items if not labels_names(item.document)]:
             message = (
                 f"{unusable[0].place}: no names are annotated here or in {len(unusable) - 1} more "

@@ -1,0 +1,172 @@
+"""spanwise ask, find and classify"""
+
+from functools import partial
+from typing import Annotated
+
+from typer import Argument, Option
+
+import spanwise
+from spanwise.cli import options
+from spanwise.document import Document
+from spanwise.errors import UsageError
+from spanwise.limits import MAX_CHARACTERS, MAX_LABELS, MAX_UNPACKED_MB
+
+_Model = Annotated[
+    str,
+    Option(help="A bundled name, a model folder, or a QA or PMR checkpoint's folder or hub id."),
+]
+_Labels = Annotated[
+    list[str] | None,
+    Option(metavar="NAME[=DESCRIPTION]", help="Repeatable. By default those it was trained on."),
+]
+_Window = Annotated[int | None, Option(help="The pieces that are read at once.")]
+_MaxLabels = Annotated[int, Option(min=1, help="The most labels.")]
+
+
+def ask(
+    arguments: Annotated[
+        list[str] | None, Argument(metavar="QUESTION INPUT...", help=options.INPUTS_HELP)
+    ] = None,
+    questions: Annotated[
+        str | None,
+        Option(
+            metavar="FILE.jsonl",
+            help="In place of QUESTION: records {id, question, text}, or no text and INPUT.",
+        ),
+    ] = None,
+    model: _Model = "reader-en",
+    top: Annotated[int, Option(min=1, metavar="N", help="The most answers to give.")] = 1,
+    always_answer: Annotated[
+        bool, Option("--always-answer", help="Give the best span even if no answer is likelier.")
+    ] = False,
+    output_format: options.Format = None,
+    output: options.Output = None,
+    input_format: options.InputFormat = None,
+    window: _Window = None,
+    threads: options.Threads = None,
+    backend: options.Backend = None,
+    device: options.Device = "cpu",
+    max_characters: options.MaxCharacters = MAX_CHARACTERS,
+    max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
+) -> None:
+    """Answer a question with spans of the texts, or say that they have no answer."""
+    from spanwise.cli import questions as pairing
+    from spanwise.cli.job import Job
+    from spanwise.formats.documents import answers_to_dict
+    from spanwise.formats.inputs import InputReader
+    from spanwise.runtime.threads import thread_count
+    from spanwise.view.tables import print_answers
+
+    arguments = arguments or []
+    if not questions and len(arguments) < 2:
+        raise UsageError("Give a question and at least one input, or --questions FILE.jsonl.")
+    inputs = InputReader(input_format if arguments else "jsonl", max_characters, max_unpacked_mb)
+    job = Job(
+        [questions, *arguments] if questions else arguments[1:], inputs, output, output_format
+    )
+    reader = spanwise.Reader.load(
+        model,
+        backend=backend,
+        device=device,
+        threads=threads,
+        window=window,
+        max_characters=max_characters,
+    )
+    answer = partial(reader.ask, top=top, always_answer=always_answer)
+    if not questions:
+        replies = pairing.one_question(job, answer, arguments[0])
+    elif arguments:
+        replies = pairing.questions_on_inputs(job, answer, questions, arguments, inputs)
+    else:
+        replies = pairing.questions_with_texts(job, answer, threads=thread_count(threads))
+    job.write(
+        replies,
+        lambda reply: answers_to_dict(*reply),
+        lambda console, reply: print_answers(console, reply.question, reply.answers),
+        as_list=bool(questions),
+    )
+
+
+def find(
+    inputs: options.Inputs,
+    label: _Labels = None,
+    model: _Model = "reader-en",
+    nested: Annotated[
+        bool | None,
+        Option("--nested/--flat", help="Allow spans inside others. By default as in its training."),
+    ] = None,
+    min_score: Annotated[
+        float | None,
+        Option(metavar="P", help="The score that a span needs. By default the model's."),
+    ] = None,
+    output_format: options.Format = None,
+    output: options.Output = None,
+    input_format: options.InputFormat = None,
+    window: _Window = None,
+    threads: options.Threads = None,
+    backend: options.Backend = None,
+    device: options.Device = "cpu",
+    max_labels: _MaxLabels = MAX_LABELS,
+    max_characters: options.MaxCharacters = MAX_CHARACTERS,
+    max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
+) -> None:
+    """Find entities of types that you name or describe."""
+    from spanwise.cli.job import Job
+    from spanwise.formats.inputs import InputReader
+    from spanwise.formats.labels import parse_labels
+    from spanwise.view.tables import print_document
+
+    labels = parse_labels(label) if label else None
+    job = Job(
+        inputs, InputReader(input_format, max_characters, max_unpacked_mb), output, output_format
+    )
+    reader = spanwise.Reader.load(
+        model,
+        backend=backend,
+        device=device,
+        threads=threads,
+        window=window,
+        max_characters=max_characters,
+        max_labels=max_labels,
+    )
+    found = reader.find_many(job.advancing(job.texts()), labels, nested=nested, min_score=min_score)
+    job.write(found, Document.to_dict, partial(print_document, relations=False))
+
+
+def classify(
+    inputs: options.Inputs,
+    label: _Labels = None,
+    model: _Model = "reader-en",
+    output_format: options.Format = None,
+    output: options.Output = None,
+    input_format: options.InputFormat = None,
+    window: _Window = None,
+    threads: options.Threads = None,
+    backend: options.Backend = None,
+    device: options.Device = "cpu",
+    max_labels: _MaxLabels = MAX_LABELS,
+    max_characters: options.MaxCharacters = MAX_CHARACTERS,
+    max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
+) -> None:
+    """Give each text one of the labels, with the span that explains it."""
+    from spanwise.cli.job import Job
+    from spanwise.formats.documents import classification_to_dict
+    from spanwise.formats.inputs import InputReader
+    from spanwise.formats.labels import parse_labels
+    from spanwise.view.tables import print_classification
+
+    labels = parse_labels(label) if label else None
+    job = Job(
+        inputs, InputReader(input_format, max_characters, max_unpacked_mb), output, output_format
+    )
+    reader = spanwise.Reader.load(
+        model,
+        backend=backend,
+        device=device,
+        threads=threads,
+        window=window,
+        max_characters=max_characters,
+        max_labels=max_labels,
+    )
+    results = reader.classify_many(job.advancing(job.texts()), labels)
+    job.write(results, classification_to_dict, print_classification)

@@ -1,0 +1,178 @@
+"""Labelled documents from a file or folder, in a format recognised from the content."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from spanwise.document import Document
+from spanwise.errors import DataError, UsageError, warn
+from spanwise.formats import documents
+from spanwise.formats.datasets import choices, classes, columns, docred, entities, glue, questions
+from spanwise.formats.datasets.items import Labelled
+from spanwise.formats.encodings import decode, sample_text
+from spanwise.formats.files import Source, files_under, open_source
+from spanwise.formats.records import Record, nearest, opens_records, read_records
+from spanwise.limits import MAX_UNPACKED_MB
+
+_KEYS_OF_LABELS = {"entities", "mentions", "kind", "relations", "evidence", "vertexSet", "labels"}
+_KEYS_OF_LABELS |= {"label", "questions", "answers"}
+
+# Every parser counts what it repairs in the Counter that it is given.
+_JsonParser = Callable[[Iterable[Record], Counter[str]], Iterator[Labelled]]
+
+
+@dataclass(frozen=True, slots=True)
+class JsonFormat:
+    telltale_keys: set[str]  # any one of them in the first record
+    parse: _JsonParser
+    unknown_keys: Callable[[dict[str, Any]], Iterator[tuple[str, set[str]]]] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TextFormat:
+    matches: Callable[[str], bool]  # on the start of the file
+    parse: Callable[[str, Path, Counter[str]], Iterator[Labelled]]
+
+
+def _one_each(parse: Callable[[Record, Counter[str]], Document]) -> _JsonParser:
+    return lambda records, repairs: (Labelled(parse(r, repairs), r.place) for r in records)
+
+
+# The first format that fits is taken.
+JSON_FORMATS = {
+    "docred": JsonFormat(
+        {"sents", "vertexSet"}, _one_each(docred.parse_docred), docred.unknown_keys
+    ),
+    "squad": JsonFormat({"data"}, questions.parse_squad),
+    "mrqa": JsonFormat({"header", "qas"}, questions.parse_mrqa),
+    "mrc-ner": JsonFormat({"entity_label"}, entities.parse_mrc_ner),
+    "spans": JsonFormat({"entity_mentions", "sentence"}, entities.parse_spans),
+    "race": JsonFormat({"article"}, choices.parse_race),
+    "obqa": JsonFormat({"answerKey"}, choices.parse_obqa),
+    "dream": JsonFormat(set(), choices.parse_dream),  # its records are lists
+    "spanwise": JsonFormat(
+        {"text", "entities"},
+        _one_each(lambda record, _: documents.parse_document(record)),
+        documents.unknown_keys,
+    ),
+}
+TEXT_FORMATS = {
+    "brat": TextFormat(lambda sample: False, entities.parse_brat),  # told by its suffix
+    "glue": TextFormat(glue.looks_like_glue, glue.parse_glue),
+    "csv": TextFormat(classes.looks_like_csv, classes.parse_csv),
+    "mctest": TextFormat(lambda sample: "\tAuthor: " in sample[:100], choices.parse_mctest),
+    "columns": TextFormat(columns.looks_like_columns, columns.parse_columns),
+}
+DATA_FORMATS = sorted([*JSON_FORMATS, *TEXT_FORMATS])
+_CHOICES = f"See docs/formats.md, or give --data-format: {', '.join(DATA_FORMATS)}."
+
+
+@dataclass(frozen=True, slots=True)
+class DatasetReader:
+    """Reads all of the data or none: the first fault raises `DataError` with its place.
+
+    An unknown key is a fault if it looks like a missing key of labels misspelled, since those
+    would be lost unnoticed, or if the reader is `strict`. Any other unknown key gets a warning.
+    """
+
+    data_format: str | None = None
+    strict: bool = False
+    max_unpacked_mb: int = MAX_UNPACKED_MB
+
+    def read(self, path: Path) -> list[Labelled]:
+        if self.data_format not in (None, *DATA_FORMATS):
+            raise UsageError(
+                f"There is no data format {self.data_format!r}. "
+                f"Choose from: {', '.join(DATA_FORMATS)}."
+            )
+        return [item for file in data_files(path) for item in self._read_file(file)]
+
+    def _read_file(self, path: Path) -> list[Labelled]:
+        repairs: Counter[str] = Counter()
+        with open_source(path, max_unpacked_mb=self.max_unpacked_mb) as source:
+            name = self.data_format or _recognise_text(path, sample_text(source.sample))
+            if name in TEXT_FORMATS:
+                text = decode(source.read(), source.place)
+                found = list(TEXT_FORMATS[name].parse(text, path, repairs))
+            else:
+                name, found = self._read_json(source, name, repairs)
+        if not found:
+            raise DataError(f"{path}: the file has no documents.")
+        for repair, times in (+repairs).items():
+            warn(f"{path}: {repair}: {times}.")
+        return [replace(item, data_format=name) for item in found]
+
+    def _read_json(
+        self, source: Source, name: str | None, repairs: Counter[str]
+    ) -> tuple[str, list[Labelled]]:
+        records = _whole(read_records(source))
+        first = next(records, None)
+        if first is None:
+            return "", []
+        name = name or _recognise_json(first)
+        data_format = JSON_FORMATS[name]
+        ignored: dict[str, str] = {}
+
+        def checked(record: Record) -> Record:
+            if data_format.unknown_keys:
+                for key, missing in data_format.unknown_keys(record.fields):
+                    self._check_unknown(record, key, missing)
+                    ignored.setdefault(key, record.place)
+            return record
+
+        found = list(data_format.parse(map(checked, chain([first], records)), repairs))
+        for key, place in ignored.items():
+            warn(f"{place}: the unknown field {key!r} is ignored, here and in later records.")
+        return name, found
+
+    def _check_unknown(self, record: Record, key: str, missing: set[str]) -> None:
+        if meant := nearest(key, missing & _KEYS_OF_LABELS):
+            raise record.error(f"unknown field {key!r}. Did you mean {meant!r}?")
+        if self.strict:
+            raise record.error(f"unknown field {key!r}. Remove it, or leave out --strict.")
+
+
+def data_files(path: Path) -> list[Path]:
+    """The files to parse. brat's texts and MCTest's answers are read by their companions."""
+    files = [
+        file.with_suffix(".ann")
+        if file.suffix == ".txt" and file.with_suffix(".ann").exists()
+        else file
+        for file in files_under(path)
+    ]
+    return [file for file in dict.fromkeys(files) if file.suffix not in (".ans", ".conf")]
+
+
+def _whole(records: Iterable[Record | DataError]) -> Iterator[Record]:
+    for record in records:
+        if isinstance(record, DataError):
+            raise record
+        yield record
+
+
+def _recognise_text(path: Path, sample: str) -> str | None:
+    """None for JSON, whose format shows in its first record."""
+    if path.suffix == ".ann":
+        return "brat"
+    if opens_records(sample) or not sample.strip() or ".json" in path.name:
+        return None
+    for name, data_format in TEXT_FORMATS.items():
+        if data_format.matches(sample):
+            return name
+    raise DataError(f"{path}: the file is in no known data format. {_CHOICES}")
+
+
+def _recognise_json(record: Record) -> str:
+    if isinstance(record.value, list):
+        return "dream"
+    for name, data_format in JSON_FORMATS.items():
+        # A user's own records may carry any further key, so `text` decides for them.
+        own = "text" in record.fields and name not in ("docred", "spanwise")
+        if not own and not data_format.telltale_keys.isdisjoint(record.fields):
+            return name
+    raise record.error(
+        f"a record with the keys {list(record.fields)[:8]} is in no known data format. {_CHOICES}"
+    )

@@ -1,0 +1,30 @@
+"""Windows of unequal length as one batch of tensors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from spanwise.arrays import Arrays
+
+_LENGTH_STEP = 16  # kernels are compiled for each shape, so there should be few
+
+
+def padded_pieces(windows: Sequence[Arrays], longest: int) -> Arrays:
+    """The windows' "piece_" arrays as (batch, piece), and a "mask" that is False on padding."""
+    lengths = np.array([len(window["piece_ids"]) for window in windows])
+    width = min(-(-lengths.max() // _LENGTH_STEP) * _LENGTH_STEP, longest)
+    batch: Arrays = {"mask": np.arange(width) < lengths[:, None]}
+    for name in (name for name in windows[0] if name.startswith("piece_")):
+        batch[name] = np.zeros((len(windows), width), dtype=np.int64)
+        batch[name][batch["mask"]] = np.concatenate([window[name] for window in windows])
+    return batch
+
+
+def as_tensors(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: as_tensors(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [as_tensors(item) for item in value]
+    return torch.from_numpy(value) if isinstance(value, np.ndarray) else value

@@ -1,0 +1,1 @@
+"""The Pre-trained Machine Reader: every task as a query against a text (Xu et al.)."""

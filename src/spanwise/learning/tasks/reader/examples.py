@@ -1,0 +1,123 @@
+"""Every kind of record as queries against windows, and those as batches."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from spanwise.arrays import Arrays
+from spanwise.errors import DataError, UsageError
+from spanwise.learning.batching import as_tensors, padded_pieces
+from spanwise.learning.tasks.reader.options import ReaderOptions
+from spanwise.learning.tasks.reader.records import ReaderRecord
+from spanwise.metrics.labels import labelled_spans
+from spanwise.runtime.reader_pass import Passage, query_windowing
+from spanwise.runtime.reader_settings import (
+    ReaderSettings,
+    class_query,
+    entity_query,
+    option_query,
+)
+from spanwise.text.pieces import PieceTokenizer
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """`spans` holds its replies in characters, or is None if only `relevant` is labelled."""
+
+    text: str
+    spans: list[tuple[int, int]] | None = None
+    relevant: bool = False
+    finding: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ReaderExample:
+    inputs: Arrays
+    cells: list[tuple[int, int]] | None  # the first and last piece of each reply
+    relevant: bool
+
+
+def record_queries(
+    record: ReaderRecord, options: ReaderOptions, random: np.random.Generator
+) -> Iterator[Query]:
+    """PMR's tables 7 and 8."""
+    document = record.document
+    for question in document.questions:
+        for index, option in enumerate(question.options):
+            yield Query(option_query(question.question, option), relevant=index == question.choice)
+        if not question.options:
+            yield Query(question.question, [(a.start, a.end) for a in question.answers])
+
+    spans = labelled_spans(document)
+    absent = sorted(record.entity_labels.keys() - {label for _, label in spans})
+    if options.absent_labels is not None:
+        absent = [absent[i] for i in random.permutation(len(absent))[: options.absent_labels]]
+    for name, description in record.entity_labels.items():
+        replies = sorted(span for span, label in spans if label == name)
+        if replies or name in absent:
+            yield Query(entity_query(name, description), replies, finding=True)
+
+    for name, description in record.class_labels.items():
+        yield Query(class_query(name, description), relevant=name == document.label)
+
+
+def record_examples(
+    record: ReaderRecord,
+    queries: Iterator[Query],
+    settings: ReaderSettings,
+    tokenizer: PieceTokenizer,
+    notes: Counter[str],
+) -> Iterator[ReaderExample]:
+    """A window without the whole reply is an example of there being none."""
+    passage = Passage.of(record.document.text, tokenizer)
+    for query in queries:
+        try:
+            windowing = query_windowing(settings, tokenizer, query.text, finding=query.finding)
+        except UsageError:
+            raise DataError(
+                f"{record.place}: the query {query.text[:40]!r}... takes more than half the "
+                "window. Shorten it, or raise `model.window`."
+            ) from None
+        replies = [passage.words.covering_words(*span) for span in query.spans or []]
+        notes["spans left out for covering no word"] += replies.count(None)
+        notes["unfindable spans of more words than `model.longest_span`"] += sum(
+            last - first >= settings.longest_span for first, last in filter(None, replies)
+        )
+        for window in windowing.plan(passage.words, passage.pieces):
+            inputs = windowing.inputs(passage.pieces, window)
+            cells = [
+                (
+                    inputs["first_pieces"][first - window.start],
+                    inputs["last_pieces"][last - window.start],
+                )
+                for first, last in filter(None, replies)
+                if window.start <= first and last < window.end
+            ]
+            extracts = query.spans is not None
+            yield ReaderExample(inputs, cells if extracts else None, query.relevant or bool(cells))
+
+
+def collate(
+    examples: Sequence[ReaderExample], settings: ReaderSettings, options: ReaderOptions
+) -> dict[str, Any]:
+    batch = padded_pieces([example.inputs for example in examples], settings.window)
+    text = np.zeros_like(batch["mask"])
+    gold = np.zeros((*text.shape, text.shape[1]), dtype=bool)
+    for row, example in enumerate(examples):
+        if example.cells is not None:
+            text[row, example.inputs["first_pieces"][0] : example.inputs["last_pieces"][-1] + 1] = (
+                True
+            )
+            for first, last in example.cells:
+                gold[row, first, last] = True
+    # The paper sums over an example's cells. Its code takes one mean over the batch's.
+    lengths = text.sum(axis=1)
+    count = len(examples)
+    if options.loss == "released":
+        count += int((lengths * (lengths + 1) // 2).sum())
+    relevant = np.array([example.relevant for example in examples])
+    batch |= {"extracts_from": text, "gold": gold, "relevant": relevant}
+    return {**as_tensors(batch), "counts": {"span": count, "relevance": count}}

@@ -1,0 +1,83 @@
+"""An encoder with an extractor, and PMR's loss."""
+
+from typing import Any
+
+import msgspec
+import torch
+from torch import Tensor
+
+from spanwise.learning.encoder import Encoder
+from spanwise.learning.layers.extractors import PmrExtractor, StartEndExtractor
+from spanwise.learning.layers.losses import binary_loss, ranking_loss
+from spanwise.learning.task import Stage, TaskModel
+from spanwise.learning.tasks.reader.options import ReaderOptions
+from spanwise.runtime.reader_settings import ReaderSettings
+
+_READ = Stage(
+    {
+        "piece_ids": ("piece",),
+        "piece_cases": ("piece",),
+        "piece_segments": ("piece",),
+        "first_pieces": ("word",),
+        "last_pieces": ("word",),
+    },
+    ("span_logits", "relevance"),
+)
+
+
+class HeadShape(msgspec.Struct, frozen=True, kw_only=True):
+    """By default that of PMR's released checkpoints, for every size of encoder."""
+
+    inner_width: int = 1024
+    rotary_width: int = 0
+
+
+class Architecture(msgspec.Struct, kw_only=True):
+    head: HeadShape
+    encoder: dict[str, Any]
+
+
+class ReaderModel(TaskModel):
+    def __init__(
+        self, encoder: Encoder, settings: ReaderSettings, options: ReaderOptions, shape: HeadShape
+    ) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.extractor = (
+            PmrExtractor(encoder.width, **msgspec.structs.asdict(shape), dropout=options.dropout)
+            if settings.head == "pmr"
+            else StartEndExtractor(encoder.width)
+        )
+        self.shape, self.longest_span = shape, settings.longest_span
+        self.stages = {"read": _READ}
+        self.loss_weights = {"span": 1.0, "relevance": 1.0}
+        self._span_loss = ranking_loss if options.loss == "ranking" else binary_loss
+
+    def read(
+        self,
+        piece_ids: Tensor,
+        piece_cases: Tensor,
+        piece_segments: Tensor,
+        first_pieces: Tensor,
+        last_pieces: Tensor,
+    ) -> tuple[Tensor, Tensor]:
+        """Logits of (first word, width - 1), where spans past the end are noise; and relevance."""
+        states = self.encoder(piece_ids[None], piece_cases[None], segments=piece_segments[None])[0]
+        logits, relevance = self.extractor.words(states, first_pieces, last_pieces)
+        n_words, device = first_pieces.shape[0], logits.device
+        last = torch.arange(n_words, device=device).unsqueeze(1)
+        last = (last + torch.arange(self.longest_span, device=device)).clamp(max=n_words - 1)
+        return logits.gather(1, last), relevance
+
+    def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
+        """PMR's equations 3 and 4, over every span of pieces in the text."""
+        states = self.encoder(
+            batch["piece_ids"], batch["piece_cases"], batch["mask"], batch["piece_segments"]
+        )
+        logits = self.extractor(states)  # (batch, first piece, last piece)
+        text = batch["extracts_from"]
+        spans = (text.unsqueeze(2) & text.unsqueeze(1)).triu().flatten(1)
+        return {
+            "span": self._span_loss(logits.flatten(1), batch["gold"].flatten(1), counted=spans),
+            "relevance": binary_loss(logits[:, 0, 0], batch["relevant"]),
+        }

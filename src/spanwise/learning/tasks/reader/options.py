@@ -1,0 +1,20 @@
+"""The [model] table of a reader recipe. docs/training-readers.md explains each key."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, field
+
+from spanwise.learning.recipe import Count, Section, Share
+
+
+class ReaderOptions(Section, frozen=True, kw_only=True):
+    window: Annotated[int, Meta(ge=16)] | None = None
+    find_window: Annotated[int, Meta(ge=16)] | None = None
+    longest_span: Count | None = None
+    descriptions: dict[str, str] = field(default_factory=dict)
+    absent_labels: Annotated[int, Meta(ge=0)] | None = None
+    broad_labels: list[str] | None = None
+    min_score: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    rotary: bool = True
+    loss: Literal["ranking", "paper", "released"] = "ranking"
+    dropout: Share = 0.1

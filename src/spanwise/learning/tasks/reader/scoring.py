@@ -1,0 +1,132 @@
+"""A reader's predictions on labelled records, their scores and their submission files."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from spanwise.decoding.matches import best_threshold
+from spanwise.document import Document, Question
+from spanwise.formats.records import dump_json
+from spanwise.learning.tasks.reader.records import ReaderRecord
+from spanwise.metrics.answers import answer_scores, score_answers
+from spanwise.metrics.labels import labelled_spans, score_classes, score_entities
+from spanwise.runtime.reader_pass import Passage, ReaderPass
+from spanwise.runtime.reader_results import as_answer, classified, with_entities
+from spanwise.runtime.reader_settings import option_query
+from spanwise.runtime.threads import ordered_map
+from spanwise.view.progress import tracked
+
+_FEWEST_TO_FIT = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """`document` has the best answer to every question, and `margins` says how sure each is."""
+
+    record: ReaderRecord
+    document: Document
+    margins: list[float]
+
+    def answered(self, min_margin: float) -> Document:
+        questions = [
+            question if margin > min_margin else replace(question, answers=[])
+            for question, margin in zip(self.document.questions, self.margins, strict=True)
+        ]
+        return replace(self.document, questions=questions)
+
+
+def predict_all(reader: ReaderPass, records: Sequence[ReaderRecord]) -> list[Prediction]:
+    made = ordered_map(lambda record: _predict(reader, record), records, threads=reader.threads)
+    return [prediction for _, prediction in zip(tracked(records, "Reading"), made, strict=True)]
+
+
+def _predict(reader: ReaderPass, record: ReaderRecord) -> Prediction:
+    gold = record.document
+    passage = Passage.of(gold.text, reader.tokenizer)
+    document = Document(gold.text, id=gold.id, meta=gold.meta, unlabelled=gold.unlabelled)
+    if record.entity_labels:
+        matches = reader.entities(passage, record.entity_labels, nested=record.nested)
+        document = with_entities(document, passage, matches, reader.settings)
+    if record.class_labels:
+        label = classified(reader, document, passage, record.class_labels).label
+        document = replace(document, label=label)
+
+    questions, margins = [], []
+    for asked in gold.questions:
+        question = Question(asked.question, id=asked.id, options=asked.options)
+        margins.append(0.0)
+        if asked.options:
+            queries = [option_query(asked.question, option) for option in asked.options]
+            choice = np.argmax([reader.relevance(passage, query)[0] for query in queries])
+            question = replace(question, choice=int(choice))
+        else:
+            for match in reader.answers(passage, asked.question, top=1):
+                answer = as_answer(document, passage, match, reader.settings)
+                question, margins[-1] = replace(question, answers=[answer]), match.margin
+        questions.append(question)
+    return Prediction(record, replace(document, questions=questions), margins)
+
+
+def allows_no_answer(predictions: Sequence[Prediction]) -> bool:
+    """Where every question has an answer, as in SQuAD 1.1, a reader is made to give one."""
+    gold = (q for prediction in predictions for q in prediction.record.document.questions)
+    return any(not question.answers and not question.options for question in gold)
+
+
+def can_fit_min_margin(predictions: Sequence[Prediction]) -> bool:
+    """A cut from a handful of questions would be worse than the base model's."""
+    gold = (q for prediction in predictions for q in prediction.record.document.questions)
+    answerable = Counter(bool(question.answers) for question in gold if not question.options)
+    return min(answerable[True], answerable[False]) >= _FEWEST_TO_FIT
+
+
+def fit_min_margin(predictions: Sequence[Prediction]) -> float:
+    """The cut between an answer and none that gives the best F1."""
+    rows = [
+        (margin, answer_scores(gold, _text(given))[1] - answer_scores(gold, "")[1])
+        for p in predictions
+        for gold, given, margin in zip(
+            p.record.document.questions, p.document.questions, p.margins, strict=True
+        )
+        if not gold.options
+    ]
+    return round(best_threshold(*np.array(rows).T), 4)
+
+
+def score_predictions(predictions: Sequence[Prediction], min_margin: float) -> dict[str, float]:
+    cut = min_margin if allows_no_answer(predictions) else -np.inf
+    pairs = [(p.record, p.answered(cut)) for p in predictions]
+    questions = [
+        pair
+        for record, given in pairs
+        for pair in zip(record.document.questions, given.questions, strict=True)
+    ]
+    scores = score_answers((gold, _text(given)) for gold, given in questions if not gold.options)
+    if choices := [gold.choice == given.choice for gold, given in questions if gold.options]:
+        scores["choice_accuracy"] = 100 * sum(choices) / len(choices)
+    if tagged := [(r.document, given) for r, given in pairs if r.entity_labels]:
+        scores |= score_entities((labelled_spans(a), labelled_spans(b)) for a, b in tagged)
+    if classes := [(r.document.label, d.label) for r, d in pairs if r.document.label is not None]:
+        scores |= score_classes(classes)
+    return scores
+
+
+def submission(predictions: Sequence[Prediction], min_margin: float) -> str:
+    """SQuAD's {id: answer}, GLUE's TSV, {id: option} for multiple choice, or else documents."""
+    formats = {prediction.record.data_format for prediction in predictions}
+    cut = min_margin if allows_no_answer(predictions) else -np.inf
+    documents = [prediction.answered(cut) for prediction in predictions]
+    if formats <= {"squad", "mrqa", "dream", "race", "mctest", "obqa"}:
+        return dump_json({q.id: _text(q) for d in documents for q in d.questions}) + "\n"
+    if formats == {"glue"}:
+        rows = [f"{index}\t{document.label}\n" for index, document in enumerate(documents)]
+        return "".join(["index\tprediction\n", *rows])
+    return "".join(document.to_json() + "\n" for document in documents)
+
+
+def _text(question: Question) -> str:
+    if question.choice is not None:
+        return question.options[question.choice]
+    return question.answers[0].text if question.answers else ""

@@ -1,0 +1,50 @@
+"""Micro and per-label F1 of labelled spans, and the accuracy of classes."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Set
+
+from spanwise.document import Document
+from spanwise.metrics.counts import Counts
+
+Labelled = tuple[Hashable, str]  # what has the label, and the label
+
+
+def labelled_spans(document: Document) -> set[tuple[tuple[int, int], str]]:
+    """Pronouns are no entities of a type, so they are left out."""
+    return {
+        ((mention.start, mention.end), entity.label)
+        for entity in document.entities
+        for mention in entity.mentions
+        if mention.kind != "pronoun"
+    }
+
+
+def score_entities(pairs: Iterable[tuple[Set[Labelled], Set[Labelled]]]) -> dict[str, float]:
+    """Exact span and label, for (gold, predicted) sets."""
+    by_label = _counts_by_label(pairs)
+    total = sum(by_label.values(), Counts())
+    return {
+        "entity_f1": total.f1,
+        "entity_precision": total.precision,
+        "entity_recall": total.recall,
+        **{f"entity_f1/{label}": counts.f1 for label, counts in by_label.items()},
+    }
+
+
+def score_classes(pairs: Iterable[tuple[str, str | None]]) -> dict[str, float]:
+    by_label = _counts_by_label(
+        ({(0, gold)}, set() if predicted is None else {(0, predicted)}) for gold, predicted in pairs
+    )
+    return {
+        "accuracy": sum(by_label.values(), Counts()).recall,
+        **{f"class_f1/{label}": counts.f1 for label, counts in by_label.items()},
+    }
+
+
+def _counts_by_label(pairs: Iterable[tuple[Set[Labelled], Set[Labelled]]]) -> dict[str, Counts]:
+    totals: defaultdict[str, Counts] = defaultdict(Counts)
+    for gold, predicted in pairs:
+        for label in {label for _, label in gold | predicted}:
+            sides = ({item for item in side if item[1] == label} for side in (gold, predicted))
+            totals[label] += Counts.of_sets(*sides)
+    return dict(sorted(totals.items()))

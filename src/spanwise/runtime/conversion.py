@@ -1,0 +1,52 @@
+"""Readers from other tools' checkpoints: converted once, then read from a cache without torch."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+from spanwise.errors import require_extra
+from spanwise.runtime.folder import (
+    FORMAT,
+    MANIFEST,
+    ModelFolder,
+    find_model,
+    is_hub_id,
+    no_such_model,
+)
+
+
+def cache_folder() -> Path:
+    if "SPANWISE_CACHE" in os.environ:
+        return Path(os.environ["SPANWISE_CACHE"])
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "spanwise")
+
+
+def open_or_convert(model: str | os.PathLike[str]) -> ModelFolder:
+    """A spanwise model, or the conversion of a start/end QA or PMR checkpoint."""
+    if is_hub_id(model) and (_cached(model) / MANIFEST).exists():
+        return ModelFolder.open(_cached(model))
+    path = find_model(model)
+    if path is None and not is_hub_id(model):
+        raise no_such_model(model)
+    if path and ((path / MANIFEST).exists() or not (path / "config.json").exists()):
+        return ModelFolder.open(path)
+
+    target = _cached(path or model)
+    if not (target / MANIFEST).exists():
+        require_extra("train", f"Converting {os.fspath(model)}, which is done once,")
+        from spanwise.learning.tasks.reader.conversion import convert_checkpoint
+
+        convert_checkpoint(os.fspath(path or model), target)
+    return ModelFolder.open(target)
+
+
+def _cached(source: str | os.PathLike[str]) -> Path:
+    """A hub id is converted once for good, and a folder again when one of its files changes."""
+    identity = os.fspath(source)
+    if isinstance(source, Path):
+        files = sorted((f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in source.iterdir())
+        identity = f"{source.resolve()} {files}"
+    digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
+    name = re.sub(r"[^\w.-]", "-", Path(source).name)
+    return cache_folder() / f"readers-{FORMAT}" / f"{name}-{digest}"

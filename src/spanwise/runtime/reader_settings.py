@@ -1,0 +1,49 @@
+"""What a reader's manifest says: its head, windows, thresholds and the labels that it knows."""
+
+import math
+import re
+from typing import Annotated, Literal
+
+import msgspec
+
+STAGES = ("read",)
+Head = Literal["pmr", "start_end"]
+_Size = Annotated[int, msgspec.Meta(ge=16)]
+_GAP = re.compile(r"(?<!\w)_+(?!\w)|__+")  # and not the underscore of max_len
+
+
+class ReaderSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """Labels map to their descriptions, which may be empty."""
+
+    head: Head
+    window: _Size
+    find_window: _Size
+    max_window: _Size
+    longest_span: Annotated[int, msgspec.Meta(ge=1)]
+    min_margin: float = 0.0  # below it, a span is no answer
+    entity_labels: dict[str, str] = {}
+    class_labels: dict[str, str] = {}
+    broad_labels: list[str] = []  # in lower case; such as "person", which yields to "writer"
+    min_score: float = 0.5  # below it, a span is no entity
+    nested: bool = False
+
+    def probability(self, logit: float) -> float:
+        """PMR scores each span alone; a start/end head gives log-probabilities."""
+        if self.head == "start_end":
+            return math.exp(min(logit, 0))
+        return (1 + math.tanh(logit / 2)) / 2
+
+
+def entity_query(name: str, description: str) -> str:
+    """PMR's form, on which its released checkpoints were tuned."""
+    return f'"{name.replace("_", " ")}". {description}'.strip()
+
+
+def class_query(name: str, description: str) -> str:
+    return f"{name.replace('_', ' ')}. {description}".strip()
+
+
+def option_query(question: str, option: str) -> str:
+    """The question with the option in its gap, or else after it."""
+    filled, gaps = _GAP.subn(lambda _: option, question, count=1)
+    return filled if gaps else f"{question} {option}"
