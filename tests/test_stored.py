@@ -1,0 +1,34 @@
+"""Files that earlier releases wrote must open, whole, for good. Never regenerate them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import spanwise
+from spanwise import Document, Extractor
+
+VERSIONS = sorted(path for path in (Path(__file__).parent / "stored").iterdir() if path.is_dir())
+pytestmark = pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)
+
+
+def test_a_stored_document_opens_whole(stored):
+    saved = (stored / "document.json").read_text("utf-8")
+    assert Document.from_json(saved).to_dict() == json.loads(saved)
+
+
+@pytest.mark.parametrize("backend", ["onnx", "torch"])
+def test_a_stored_model_gives_its_stored_result(stored, backend):
+    saved = Document.from_json((stored / "document.json").read_bytes())
+    found = Extractor.load(stored / "model", backend=backend).extract(saved.text)
+    assert sorted(found.triples()) == sorted(saved.triples()) != []
+    scores = [sorted(relation.score for relation in d.relations) for d in (found, saved)]
+    assert scores[0] == pytest.approx(scores[1], abs=0.02)
+
+
+def test_a_stored_recipe_resumes_its_stored_checkpoint(stored, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(stored, tmp_path / "copy"))
+    scores = spanwise.train("graph", config="recipe.toml", output="paused")
+    assert "Resuming after step 1." in capsys.readouterr().err
+    assert scores["relation_f1"] > 90
