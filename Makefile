@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint model reader
+.PHONY: demo test lint install-check model reader
 
 demo: $(VENV)/.runtime
 	@$(BIN)/spanwise extract examples/lovelace.txt --format table
@@ -16,6 +16,12 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Installs as a user does, with the newest dependencies and no torch, and reads an example.
+install-check:
+	$(PYTHON) -m venv --clear .venv-user
+	.venv-user/bin/python -m pip install --quiet .
+	.venv-user/bin/spanwise extract examples/lovelace.txt | grep -q '"place of birth"'
 
 # These rebuild the bundled models. DATA is the folder of public data sets.
 model: $(VENV)/.dev
