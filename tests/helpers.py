@@ -110,7 +110,7 @@ def toy_tokenizer(kind):
     return tokenizer.to_str()
 
 
-def save_tiny_encoder(folder, kind="wordpiece", layers=1):
+def save_tiny_encoder(folder, kind="wordpiece", **changes):
     """A Hugging Face folder with random weights: BERT, RoBERTa or XLM-R by tokenizer."""
     import torch
     import transformers
@@ -120,12 +120,13 @@ def save_tiny_encoder(folder, kind="wordpiece", layers=1):
         {"wordpiece": "bert", "bpe": "roberta", "unigram": "xlm-roberta"}[kind],
         vocab_size=tokenizer.get_vocab_size(),
         hidden_size=32,
-        num_hidden_layers=layers,
+        num_hidden_layers=1,
         num_attention_heads=2,
         intermediate_size=512,
         max_position_embeddings=64,
         pad_token_id=1,
     )
+    config.update(changes)
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)

@@ -54,7 +54,9 @@ def trained(toy_recipe, tmp_path_factory):
     data = write_jsonl(folder / "train.jsonl", map(toy_reading, range(80)))
     changes = {"train": data, "dev": None, "model": {}, "epochs": 14, "batch_size": 12}
     changes |= {"export": "int8", "encoder_lr": 2e-3, "head_lr": 1e-3}
-    changes["base"] = save_tiny_encoder(folder / "encoder", layers=2)  # one cannot match a query
+    # To match a query with a text takes two layers, and attention that starts out uneven.
+    shape = {"num_hidden_layers": 2, "intermediate_size": 64, "initializer_range": 0.15}
+    changes["base"] = save_tiny_encoder(folder / "encoder", **shape)
     scores = spanwise.train("reader", output=folder / "model", **toy_recipe | changes)
     assert min(scores[name] for name in ("f1", "entity_f1", "accuracy")) > 90
     return folder / "model"
