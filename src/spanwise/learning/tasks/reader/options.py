@@ -15,6 +15,7 @@ class ReaderOptions(Section, frozen=True, kw_only=True):
     absent_labels: Annotated[int, Meta(ge=0)] | None = None
     broad_labels: list[str] | None = None
     min_score: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    min_margin: float | None = None
     rotary: bool = True
     loss: Literal["ranking", "paper", "released"] = "ranking"
     dropout: Share = 0.1

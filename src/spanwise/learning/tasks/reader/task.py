@@ -155,7 +155,7 @@ class ReaderTask(Task[ReaderRecord, ReaderExample]):
         settings = self.reader_settings
         reader = ReaderPass(settings, self.tokenizer, TorchBackend(self.model))
         predictions = scoring.predict_all(reader, _as_known(records, settings))
-        if scoring.can_fit_min_margin(predictions):
+        if self.reader_options.min_margin is None and scoring.can_fit_min_margin(predictions):
             settings = msgspec.structs.replace(
                 settings, min_margin=scoring.fit_min_margin(predictions)
             )
@@ -229,6 +229,7 @@ def _new_settings(
         class_labels |= described.class_labels
     if unused := sorted(options.descriptions.keys() - entity_labels.keys() - class_labels.keys()):
         warn(f"These described labels do not occur in the training data: {', '.join(unused)}.")
+    margin = base.min_margin if base.head == "pmr" else 0.0
     broad = options.broad_labels
     if broad is None:  # data with labels of its own teaches how they divide the spans
         broad = [] if entity_labels else base.broad_labels
@@ -238,7 +239,7 @@ def _new_settings(
         find_window=options.find_window or base.find_window,
         max_window=base.max_window,
         longest_span=options.longest_span or base.longest_span,
-        min_margin=base.min_margin if base.head == "pmr" else 0.0,
+        min_margin=margin if options.min_margin is None else options.min_margin,
         entity_labels=entity_labels or base.entity_labels,
         class_labels=class_labels or base.class_labels,
         broad_labels=[name.casefold() for name in broad],

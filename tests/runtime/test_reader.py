@@ -1,0 +1,110 @@
+"""The bundled reader, on the faults that users report in similar tools."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spanwise import Reader, UsageError
+
+from helpers import assert_well_formed
+
+LAUNCH = (
+    "Anna Keller named the frigate Northern Tern for Harwick Shipping in Lisbon on 9 June 2029."
+)
+LABELS = ["person", "ship", "company", "city", "date"]
+RENT = (
+    "Under this contract, Mossgrove Dairies pays 900 pounds a month to Hedda Larkin for the shed. "
+)
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return Reader.load()
+
+
+def labelled(document):
+    return [(entity.name, entity.label) for entity in document.entities]
+
+
+def test_types_are_found_by_name_whatever_their_order_or_company(reader):
+    found = reader.find(LAUNCH, LABELS)
+    assert labelled(found) == [
+        ("Anna Keller", "person"),
+        ("Northern Tern", "ship"),
+        ("Harwick Shipping", "company"),
+        ("Lisbon", "city"),
+        ("9 June 2029", "date"),
+    ]
+    assert reader.find(LAUNCH, LABELS[::-1]) == found
+    assert reader.find(LAUNCH, ["disease", *LABELS]) == found
+
+
+def test_a_broad_label_yields_to_a_specific_one(reader):
+    text = "The novelist Edith Marrow wrote three novels."
+    assert labelled(reader.find(text, ["person"])) == [("Edith Marrow", "person")]
+    assert labelled(reader.find(text, ["Person", "writer"])) == [("Edith Marrow", "writer")]
+
+
+@pytest.mark.parametrize("copies", [1, 60])
+def test_a_question_gets_its_answer_or_none_at_any_length(reader, copies):
+    text = RENT * copies
+    # Repeats share an answer's score, which then falls below the cut: a limit that the card states.
+    question = "How much does Mossgrove Dairies pay a month?"
+    [answer] = reader.ask(question, text, always_answer=copies > 1)
+    assert text[answer.start : answer.end] == answer.text == "900 pounds"
+    assert 0 <= answer.score <= 1
+    assert reader.ask("How large is the deposit?", text) == []
+    top = reader.ask(
+        "How much does Mossgrove Dairies pay a month?", text, top=3, always_answer=True
+    )
+    assert len({answer.text for answer in top}) == 3
+
+
+def test_an_answer_at_the_end_of_a_long_text_is_found(reader):
+    text = "The sea was calm and the sky was clear. " * 200 + LAUNCH
+    [answer] = reader.ask("Who named the frigate?", text, always_answer=True)
+    assert (answer.start, answer.text) == (text.index("Anna"), "Anna Keller")
+
+
+def test_every_repeat_of_a_name_is_found_once(reader):
+    text = "Judge Henrike Dallimore read the weekly verdict after lunch. " * 80
+    [judge] = reader.find(text, ["person"]).entities
+    assert [mention.text for mention in judge.mentions] == ["Henrike Dallimore"] * 80
+
+
+def test_a_class_comes_with_its_reason(reader):
+    result = reader.classify("The room was dirty, so we left.", ["positive", "negative"])
+    assert (result.label, result.rationale.text) == ("negative", "dirty")
+    assert sum(result.scores.values()) == pytest.approx(1, abs=1e-3)
+
+
+def test_it_has_no_labels_of_its_own(reader):
+    for call in (reader.find, reader.classify):
+        with pytest.raises(UsageError, match="at least one label"):
+            call(LAUNCH)
+
+
+def test_threads_get_their_own_labels(reader):
+    expected = {label: reader.find(LAUNCH, [label]) for label in LABELS}
+    order = random.Random(0).choices(LABELS, k=80)
+    with ThreadPoolExecutor(8) as pool:
+        found = list(pool.map(lambda label: reader.find(LAUNCH, [label]), order))
+    assert found == [expected[label] for label in order]
+
+
+def test_int8_answers_as_the_torch_back_end_does(reader):
+    question = "When did Anna Keller name the frigate?"
+    [fast], [reference] = (r.ask(question, LAUNCH) for r in (reader, Reader.load(backend="torch")))
+    assert fast.text == reference.text == "9 June 2029"
+    assert fast.score == pytest.approx(reference.score, abs=0.1)
+
+
+@pytest.mark.filterwarnings("ignore:.*does not look like English")
+@given(st.lists(st.text(max_size=6) | st.just(LAUNCH), max_size=4).map("".join))
+def test_any_string_gives_true_offsets(reader, text):
+    assert_well_formed(reader.find(text, ["person"]))
+    for answer in reader.ask("Who?", text, top=2, always_answer=True):
+        assert answer.text == text[answer.start : answer.end] == answer.text.strip() != ""
