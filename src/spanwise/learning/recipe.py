@@ -12,8 +12,7 @@ from msgspec import Meta
 
 from spanwise.errors import DataError, UsageError
 from spanwise.formats.datasets import DatasetReader
-from spanwise.formats.encodings import decode
-from spanwise.formats.files import open_source
+from spanwise.formats.files import read_text
 from spanwise.formats.records import explain, nearest
 from spanwise.limits import MAX_UNPACKED_MB
 
@@ -148,8 +147,7 @@ def parse_section(fields: Mapping[str, Any], schema: type[S], where: str) -> S:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        with open_source(path) as source:
-            return tomllib.loads(decode(source.read(), str(path)))
+        return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: not valid TOML: {error}.") from None
     except DataError as error:

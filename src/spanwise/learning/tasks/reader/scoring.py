@@ -69,16 +69,21 @@ def _predict(reader: ReaderPass, record: ReaderRecord) -> Prediction:
     return Prediction(record, replace(document, questions=questions), margins)
 
 
-def allows_no_answer(predictions: Sequence[Prediction]) -> bool:
-    """Where every question has an answer, as in SQuAD 1.1, a reader is made to give one."""
+def _answerable(predictions: Sequence[Prediction]) -> Counter[bool]:
+    """How many gold questions have an answer, and how many have none."""
     gold = (q for prediction in predictions for q in prediction.record.document.questions)
-    return any(not question.answers and not question.options for question in gold)
+    return Counter(bool(question.answers) for question in gold if not question.options)
+
+
+def _answered(predictions: Sequence[Prediction], min_margin: float) -> list[Document]:
+    """Where every question has an answer, as in SQuAD 1.1, a reader is made to give one."""
+    cut = min_margin if _answerable(predictions)[False] else -np.inf
+    return [prediction.answered(cut) for prediction in predictions]
 
 
 def can_fit_min_margin(predictions: Sequence[Prediction]) -> bool:
     """A cut from a handful of questions would be worse than the base model's."""
-    gold = (q for prediction in predictions for q in prediction.record.document.questions)
-    answerable = Counter(bool(question.answers) for question in gold if not question.options)
+    answerable = _answerable(predictions)
     return min(answerable[True], answerable[False]) >= _FEWEST_TO_FIT
 
 
@@ -96,8 +101,8 @@ def fit_min_margin(predictions: Sequence[Prediction]) -> float:
 
 
 def score_predictions(predictions: Sequence[Prediction], min_margin: float) -> dict[str, float]:
-    cut = min_margin if allows_no_answer(predictions) else -np.inf
-    pairs = [(p.record, p.answered(cut)) for p in predictions]
+    records = (prediction.record for prediction in predictions)
+    pairs = list(zip(records, _answered(predictions, min_margin), strict=True))
     questions = [
         pair
         for record, given in pairs
@@ -116,8 +121,7 @@ def score_predictions(predictions: Sequence[Prediction], min_margin: float) -> d
 def submission(predictions: Sequence[Prediction], min_margin: float) -> str:
     """SQuAD's {id: answer}, GLUE's TSV, {id: option} for multiple choice, or else documents."""
     formats = {prediction.record.data_format for prediction in predictions}
-    cut = min_margin if allows_no_answer(predictions) else -np.inf
-    documents = [prediction.answered(cut) for prediction in predictions]
+    documents = _answered(predictions, min_margin)
     if formats <= {"squad", "mrqa", "dream", "race", "mctest", "obqa"}:
         return dump_json({q.id: _text(q) for d in documents for q in d.questions}) + "\n"
     if formats == {"glue"}:
