@@ -66,6 +66,7 @@ def run_training(
             [index for index, group in enumerate(groups) for _ in group],
             recipe,
             processes=accelerator.num_processes,
+            enough_steps=task.enough_steps if isinstance(base, ModelFolder) else None,
         )
         identity = recipe.identity() | {"data": data.checksum, "steps": schedule.total_steps}
         saved = checkpoints.Checkpoints(output, identity)

@@ -13,7 +13,7 @@ from spanwise.arrays import Ints
 from spanwise.errors import UsageError
 from spanwise.learning.recipe import Recipe
 
-DEFAULT_EPOCHS = 10
+_FEWEST_EPOCHS, _MOST_EPOCHS = 3, 10  # for a recipe that sets no length
 _STEPS_PER_POOL = 50  # sorting in pools saves most padding and keeps the batches varied
 
 
@@ -26,15 +26,24 @@ class Step:
 
 
 class Schedule:
-    """`lengths` and `sources` give each example's length and its index in `recipe.train`."""
+    """`lengths` and `sources` give each example's length and its index in `recipe.train`.
+
+    Where the recipe sets no length, `enough_steps` shortens a run on larger data.
+    """
 
     def __init__(
-        self, lengths: Sequence[int], sources: Sequence[int], recipe: Recipe, *, processes: int = 1
+        self,
+        lengths: Sequence[int],
+        sources: Sequence[int],
+        recipe: Recipe,
+        *,
+        processes: int = 1,
+        enough_steps: int | None = None,
     ) -> None:
         self._lengths, self._sources = np.array(lengths), np.array(sources)
         self._recipe, self._processes = recipe, processes
         self._step_size = recipe.batch_size * recipe.accumulation * processes
-        epochs = recipe.epochs or (None if recipe.max_steps else DEFAULT_EPOCHS)
+        epochs = recipe.epochs or (None if recipe.max_steps else self._usual_epochs(enough_steps))
         self.total_steps = 0
         for epoch in islice(count(1), epochs):
             self.total_steps += -(-len(self._members(epoch)) // self._step_size)
@@ -51,6 +60,12 @@ class Schedule:
         if step <= warmup:
             return step / warmup
         return (self.total_steps - step + 1) / (self.total_steps - warmup)
+
+    def _usual_epochs(self, enough_steps: int | None) -> int:
+        if enough_steps is None:
+            return _MOST_EPOCHS
+        epochs = round(enough_steps * self._step_size / len(self._members(1)))
+        return min(max(epochs, _FEWEST_EPOCHS), _MOST_EPOCHS)
 
     def _members(self, epoch: int) -> Ints:
         repeats = [s.repeat * (epoch <= (s.last_epoch or epoch)) for s in self._recipe.train]

@@ -46,6 +46,7 @@ class Task(ABC, Generic[Record, Example]):
     """A model with the tokenizer and settings that turn records into its batches."""
 
     defaults: ClassVar[Mapping[str, Any]] = {}  # recipe keys whose usual value does not suit it
+    enough_steps: ClassVar[int | None] = None  # to tune a trained model, where that is known
     options: ClassVar[type[Section]]  # the recipe's [model] table
     metrics: ClassVar[tuple[str, ...]]
     headline_metrics: ClassVar[tuple[str, ...]]

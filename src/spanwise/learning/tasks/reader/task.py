@@ -46,6 +46,7 @@ _WINDOW, _FIND_WINDOW, _LONGEST_SPAN = 384, 192, 30
 @dataclass
 class ReaderTask(Task[ReaderRecord, ReaderExample]):
     defaults: ClassVar = {"base": DEFAULT_READER, "batch_size": 12, "head_lr": 2e-4}
+    enough_steps = 200
     options = ReaderOptions
     headline_metrics = ("f1", "entity_f1", "accuracy", "choice_accuracy")
     metrics = (*headline_metrics, "exact_match")
