@@ -25,7 +25,10 @@ install-check:
 
 # These rebuild the bundled models. DATA is the folder of public data sets.
 model: $(VENV)/.dev
-	$(BIN)/spanwise train graph --config recipes/graph-en.toml --data-dir $(or $(DATA),$(error Give DATA=folder)) -o runs/graph-en
+	$(BIN)/spanwise train graph --config recipes/graph-names.toml --data-dir $(or $(DATA),$(error Give DATA=folder)) -o runs/graph-names-fp32
+	$(BIN)/spanwise export runs/graph-names-fp32 --int8 -o runs/graph-names
+	$(BIN)/python recipes/graph_data $(DATA) runs/graph-names runs/graph-data
+	$(BIN)/spanwise train graph --config recipes/graph-en.toml --data-dir runs/graph-data -o runs/graph-en
 	$(BIN)/spanwise export runs/graph-en --int8 -o src/spanwise/models/graph-en
 
 reader: $(VENV)/.dev

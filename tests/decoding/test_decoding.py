@@ -9,7 +9,8 @@ from spanwise.decoding.calibration import Calibration, fit_calibration
 from spanwise.decoding.chains import EntityMemory
 from spanwise.decoding.layout import MAX_ENTITIES, N_PAIR_BUCKETS, entity_groups, relation_inputs
 from spanwise.decoding.mentions import MentionDecoder, candidate_spans
-from spanwise.decoding.names import N_PAIR_FEATURES, Name, link_inputs
+from spanwise.decoding.names import N_PAIR_FEATURES, link_inputs
+from spanwise.decoding.phrases import Phrase
 from spanwise.decoding.relations import RelationCandidate, decode_relations
 from spanwise.text.segmentation import segment
 
@@ -47,7 +48,7 @@ def test_a_name_that_the_text_has_used_needs_less_to_be_found_again():
 
 def names_in(text, *spans):
     words = segment(text)
-    return [Name.at(words, first, last, 0) for first, last in spans]
+    return [Phrase.at(words, first, last, 0) for first, last in spans]
 
 
 def test_new_names_are_paired_with_all_earlier_ones():
@@ -76,7 +77,7 @@ def test_new_names_are_paired_with_all_earlier_ones():
     ],
 )
 def test_spelling_ignores_only_the_punctuation_that_means_nothing(one, other, alike):
-    a, b = (Name.at(words, 0, len(words) - 1, 0) for words in map(segment, (one, other)))
+    a, b = (Phrase.at(words, 0, len(words) - 1, 0) for words in map(segment, (one, other)))
     assert (a.spelling == b.spelling) is alike
 
 
@@ -125,7 +126,7 @@ def test_a_crowd_of_entities_is_related_in_overlapping_groups():
 @given(st.dictionaries(st.integers(0, 29), st.integers(0, 4), min_size=2))
 def test_the_nearest_mentions_equal_a_search(entity_of_word):
     words = segment("Ana met Ivo here. " * 6)
-    names = [Name.at(words, word, word, 0) for word in sorted(entity_of_word)]
+    names = [Phrase.at(words, word, word, 0) for word in sorted(entity_of_word)]
     entities = [entity_of_word[name.first] for name in names]
     order, layout = relation_inputs(names, entities, words.sentence, offset=0)
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from spanwise.arrays import Floats
-from spanwise.decoding.names import Name
+from spanwise.decoding.phrases import Phrase
+from spanwise.text.pronouns import titles_clash
 
 # These bound the work per window, however long the text is.
 _SPELLINGS_PER_ENTITY = 4
-_ENTITIES_PER_KEY = 4
+_ENTITIES_PER_KEY = 6
 _RECALLED_PER_WINDOW = 128
 
 
@@ -19,7 +20,7 @@ _RECALLED_PER_WINDOW = 128
 class Remembered:
     """A mention that stands for its entity after its window has passed."""
 
-    name: Name
+    name: Phrase
     entity: int
     vector: Floats
 
@@ -29,11 +30,12 @@ class EntityMemory:
     """The entities so far. A mention joins one or starts one; two entities never fuse."""
 
     n_entities: int = 0
-    _by_name: dict[tuple[str, int], int] = field(default_factory=dict)
+    _by_name: dict[tuple[str, str, int], int] = field(default_factory=dict)
+    _titles: defaultdict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
     _by_key: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     _mentions: defaultdict[int, list[Remembered]] = field(default_factory=lambda: defaultdict(list))
 
-    def recall(self, names: Sequence[Name], *, before: int) -> list[Remembered]:
+    def recall(self, names: Sequence[Phrase], *, before: int) -> list[Remembered]:
         """Mentions before word `before` whose entities are spelled like a name, in text order."""
         # Whole spellings are looked up first, so that the limit cuts the weakest leads.
         keys = [name.spelling for name in names] + [key for name in names for key in _keys(name)]
@@ -41,26 +43,35 @@ class EntityMemory:
         found = [m for entity in entities for m in self._mentions[entity] if m.name.first < before]
         return sorted(found[:_RECALLED_PER_WINDOW], key=lambda mention: mention.name.first)
 
-    def assign(self, names: Sequence[Name], known: Sequence[int], logits: Floats) -> list[int]:
+    def assign(self, names: Sequence[Phrase], known: Sequence[int], logits: Floats) -> list[int]:
         """The entity of each name that follows the `known` ones.
 
         `logits[later, earlier]` scores two of the names as one entity. A name joins the entity
         whose mentions it matches best on average, if that beats even odds. Failing that, it joins
-        an entity to which an earlier window gave the same name and label.
+        an entity to which an earlier window gave the same name and label. It never joins one
+        whose titles clash with its own.
         """
         entities = list(known)
         for index in range(len(known), len(names)):
-            entity = _best_entity(entities, logits[index, :index])
+            name, row = names[index], logits[index, :index]
+            if name.title:
+                row = np.where([self._clashes(name, e) for e in entities], -np.inf, row)
+            entity = _best_entity(entities, row)
             if entity is None:
-                entity = self._by_name.get((names[index].spelling, names[index].label))
+                entity = self._by_name.get((name.title, name.spelling, name.label))
             if entity is None:
                 entity = self.n_entities
                 self.n_entities += 1
+            if name.title:
+                self._titles[entity].add(name.title)
             entities.append(entity)
         return entities[len(known) :]
 
-    def remember(self, name: Name, entity: int, vector: Floats) -> None:
-        self._by_name[name.spelling, name.label] = entity
+    def first_mention(self, entity: int) -> Remembered:
+        return self._mentions[entity][0]
+
+    def remember(self, name: Phrase, entity: int, vector: Floats) -> None:
+        self._by_name[name.title, name.spelling, name.label] = entity
         kept = self._mentions[entity]
         if len(kept) < _SPELLINGS_PER_ENTITY and all(
             m.name.spelling != name.spelling for m in kept
@@ -70,8 +81,11 @@ class EntityMemory:
             recent = [other for other in self._by_key[key] if other != entity]
             self._by_key[key] = [*recent, entity][-_ENTITIES_PER_KEY:]
 
+    def _clashes(self, name: Phrase, entity: int) -> bool:
+        return any(titles_clash(name.title, title) for title in self._titles.get(entity, ()))
 
-def _keys(name: Name) -> list[str]:
+
+def _keys(name: Phrase) -> list[str]:
     parts = [word for word in name.words if len(word) > 2]
     return [name.spelling, *parts, *([name.initials] if len(name.initials) > 1 else [])]
 

@@ -5,16 +5,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from spanwise.arrays import Arrays, Bools, Ints
-from spanwise.decoding.names import Name, shared_share
+from spanwise.decoding.distances import (
+    N_SENTENCE_DISTANCES,
+    N_WORD_DISTANCES,
+    SENTENCE_STEPS,
+    WORD_STEPS,
+    signed_bucket,
+)
+from spanwise.decoding.phrases import Phrase, shared_share
 
 # Pairs grow with the square of this, so a window full of names is related in parts.
 MAX_ENTITIES = 48
 
-_WORD_STEPS = np.array([1, 2, 3, 4, 6, 9, 14, 24, 48, 96, 192])
-_SENTENCE_STEPS = np.array([1, 2, 3, 5])
 _COUNT_STEPS = np.array([2, 3, 5])
-N_WORD_DISTANCES = 2 * len(_WORD_STEPS) + 1
-N_SENTENCE_DISTANCES = 2 * len(_SENTENCE_STEPS) + 1
 # The number of values of each kind of pair feature, in the order of `relation_inputs`.
 _PAIR_FEATURE_SIZES = (N_WORD_DISTANCES, N_SENTENCE_DISTANCES, 9, 4, 16, 4)
 N_PAIR_BUCKETS = sum(_PAIR_FEATURE_SIZES)
@@ -38,16 +41,17 @@ def entity_groups(entities: Sequence[int]) -> Iterator[slice]:
 
 
 def relation_inputs(
-    names: Sequence[Name], entities: Sequence[int], sentence: Ints, *, offset: int
+    phrases: Sequence[Phrase], entities: Sequence[int], sentence: Ints, *, offset: int
 ) -> tuple[list[int], Arrays]:
     """The distinct entities, and the arrays that describe them in that order.
 
-    `names` and `entities` are parallel. `sentence` holds the sentence of each word of the
-    window, whose first word is `offset`. Trained weights depend on the meaning of each bucket.
+    `phrases` and `entities` are parallel, and the names come before the anaphors. `sentence` holds
+    the sentence of each word of the window, whose first word is `offset`. Trained weights depend
+    on the meaning of each bucket.
     """
     order = list(dict.fromkeys(entities))
     member = np.array(order)[:, None] == np.array(entities)  # (entity, mention)
-    first, last = (np.array([(name.first, name.last) for name in names]) - offset).T
+    first, last = (np.array([(phrase.first, phrase.last) for phrase in phrases]) - offset).T
     sentence = sentence - sentence[0]
     words = np.arange(len(sentence))
     word_distance = words - np.clip(words, first[:, None], last[:, None])  # (mention, word)
@@ -62,15 +66,16 @@ def relation_inputs(
     meetings = appears.astype(np.int64) @ appears.T  # (head, tail)
     presence = appears.astype(np.int64) + (appears & (appears.cumsum(axis=1) == 1))
 
+    named = member & np.array([phrase.kind == "name" for phrase in phrases])
     overlap = shared_share(
-        [{w for i in np.flatnonzero(m).tolist() for w in names[i].words} for m in member]
+        [{w for i in np.flatnonzero(m).tolist() for w in phrases[i].words} for m in named]
     )
     containment = (overlap > 0).astype(np.int64) + (overlap == 1)
-    frequency = np.searchsorted(_COUNT_STEPS, member.sum(axis=1), side="right")
+    frequency = np.searchsorted(_COUNT_STEPS, named.sum(axis=1), side="right")
     opens = (np.arange(len(order)) == 0).astype(np.int64)
     pair_features = [
-        _signed_bucket(direction * gaps[near_head, near_tail], _WORD_STEPS),
-        _signed_bucket(sentence_distance[near_head, first[near_tail]], _SENTENCE_STEPS),
+        signed_bucket(direction * gaps[near_head, near_tail], WORD_STEPS),
+        signed_bucket(sentence_distance[near_head, first[near_tail]], SENTENCE_STEPS),
         3 * containment + containment.T,
         np.minimum(meetings, 3),
         4 * frequency[:, None] + frequency,
@@ -81,8 +86,8 @@ def relation_inputs(
         "nearest_mentions": np.stack([near_head, near_tail], axis=-1),
         "pair_buckets": np.stack(pair_features, axis=-1)
         + np.cumsum([0, *_PAIR_FEATURE_SIZES[:-1]]),
-        "word_distances": _signed_bucket(word_distance, _WORD_STEPS),
-        "sentence_distances": _signed_bucket(sentence_distance, _SENTENCE_STEPS),
+        "word_distances": signed_bucket(word_distance, WORD_STEPS),
+        "sentence_distances": signed_bucket(sentence_distance, SENTENCE_STEPS),
         "word_sentences": in_sentence.astype(np.float32),
         # (head, tail, sentence): for each side absent, present or first named; and if they meet.
         "sentence_roles": 6 * presence[:, None] + 2 * presence + (meetings > 0)[:, :, None],
@@ -96,8 +101,3 @@ def _nearest_mentions(member: Bools, distance: Ints) -> tuple[Ints, Ints]:
     near_head = (to_tail.min(axis=-1)[None] + far[:, None]).argmin(axis=-1)
     near_tail = to_tail.argmin(axis=-1)[np.arange(len(member)), near_head]
     return near_head, near_tail
-
-
-def _signed_bucket(distance: Ints, steps: Ints) -> Ints:
-    bucket: Ints = np.sign(distance) * np.searchsorted(steps, abs(distance), side="right")
-    return bucket + len(steps)

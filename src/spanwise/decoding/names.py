@@ -1,76 +1,17 @@
 """What the spelling and place of two mentions say about whether they name one thing."""
 
-from __future__ import annotations
-
-import re
-from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
 from spanwise.arrays import Arrays, Bools, Floats
-from spanwise.text.segmentation import Segmentation
+from spanwise.decoding.phrases import Phrase, shared_share
+from spanwise.text.pronouns import titles_clash
 
 N_PAIR_FEATURES = 27
 
-_IDLE_PUNCTUATION = re.compile(r"""["'()!?]|(?<!\d)[.,:/\u2013-]|[.,:/\u2013-](?!\d)""")
 
-
-@dataclass(frozen=True, slots=True)
-class Name:
-    """A mention's place, and its spelling without case and punctuation."""
-
-    first: int
-    last: int
-    sentence: int
-    label: int
-    words: tuple[str, ...]
-    spelling: str  # run together, so that "U.S." is "US"; but "3.5" is not "35", nor "C#" "C"
-    initials: str  # of the capitalised words
-    bracketed: bool  # as in "World Health Organization (WHO)"
-
-    @staticmethod
-    def at(text: Segmentation, first: int, last: int, label: int) -> Name:
-        forms = text.forms[first : last + 1]
-        written = "".join(forms).casefold()
-        forms = [form for form in forms if form.isalnum()] or forms
-        before = text.forms[max(first - 2, 0) : first]
-        return Name(
-            first=first,
-            last=last,
-            sentence=int(text.sentence[first]),
-            label=label,
-            words=tuple(form.casefold() for form in forms),
-            spelling=_IDLE_PUNCTUATION.sub("", written) or written,
-            initials="".join(form[0] for form in forms if not form.islower()).casefold(),
-            bracketed=before[-1:] == ["("] or before == ["(", '"'],
-        )
-
-
-def shared_share(items: Sequence[Collection[Hashable]]) -> Floats:
-    """(a, b): the share of a's distinct items that b has too."""
-    columns: dict[Hashable, int] = {}
-    cells = [
-        (row, columns.setdefault(item, len(columns)))
-        for row, collection in enumerate(items)
-        for item in collection
-    ]
-    incidence = np.zeros((len(items), len(columns)), dtype=np.float32)
-    incidence[tuple(np.array(cells).T)] = 1
-    share: Floats = incidence @ incidence.T / incidence.sum(axis=1, keepdims=True)
-    return share
-
-
-def mention_inputs(names: Sequence[Name], *, offset: int) -> Arrays:
-    """The names' words and labels, in a window whose first word is `offset`."""
-    return {
-        "first_words": np.array([name.first - offset for name in names], dtype=np.int64),
-        "last_words": np.array([name.last - offset for name in names], dtype=np.int64),
-        "labels": np.array([name.label for name in names], dtype=np.int64),
-    }
-
-
-def link_inputs(names: Sequence[Name], *, first_new: int = 0) -> Arrays:
+def link_inputs(names: Sequence[Phrase], *, first_new: int = 0) -> Arrays:
     """Pair each name from `first_new` on with every name before it. `names` are in text order."""
     later, earlier = np.tril_indices(len(names), k=-1)
     later, earlier = later[later >= first_new], earlier[later >= first_new]
@@ -82,7 +23,14 @@ def link_inputs(names: Sequence[Name], *, first_new: int = 0) -> Arrays:
     }
 
 
-def _features(names: Sequence[Name]) -> list[Floats | Bools]:
+def clashing_titles(names: Sequence[Phrase]) -> Bools:
+    """(name, name): whether their titles alone tell them apart."""
+    titles, index = np.unique([name.title for name in names], return_inverse=True)
+    clash: Bools = np.array([[titles_clash(a, b) for b in titles] for a in titles])
+    return clash[index[:, None], index]
+
+
+def _features(names: Sequence[Phrase]) -> list[Floats | Bools]:
     """Each broadcasts to (later, earlier). Trained weights depend on their order and meaning."""
     spellings = [name.spelling for name in names]
     equal = _equal(spellings, spellings)

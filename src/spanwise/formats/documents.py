@@ -165,10 +165,10 @@ def unknown_keys(fields: dict[str, Any]) -> Iterator[tuple[str, set[str]]]:
 
 
 def best_name(mentions: list[Mention]) -> str:
-    """The fullest name on one line; a description or a pronoun only if there is no name."""
+    """The fullest name on one line; failing that the first description, or the first pronoun."""
 
     def rank(mention: Mention) -> tuple[bool, bool, int, bool]:
-        words = len(mention.text.split())
+        words = len(mention.text.split()) if mention.kind == "name" else 0
         return mention.kind == "name", mention.kind == "nominal", words, not mention.text.isupper()
 
     return " ".join(max(mentions, key=rank).text.split())

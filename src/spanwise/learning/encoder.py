@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import transformers
 from torch import Tensor, nn
 
-from spanwise.errors import ModelError
+from spanwise.errors import ModelError, UsageError
 from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.words import Case
 
@@ -89,6 +90,20 @@ class Encoder(nn.Module):
 
     def freeze_embeddings(self) -> None:
         self.transformer.get_input_embeddings().requires_grad_(False)
+
+    def freeze_layers(self, count: int) -> None:
+        """Fix the lowest layers and all that feeds them, so that no gradient passes through."""
+        numbered = {
+            weight: int(match[1])
+            for name, weight in self.transformer.named_parameters()
+            if (match := re.search(r"layers?\.(\d+)\.", name))
+        }
+        if count > (n_layers := len(set(numbered.values()))):
+            raise UsageError(f"`freeze_layers` is {count}, but the encoder has {n_layers} layers.")
+        for name, weight in self.named_parameters():
+            feeds = "embeddings." in name or name.startswith("cases.")
+            if numbered.get(weight, -1 if feeds else count) < count:
+                weight.requires_grad_(False)
 
     def forward(
         self,

@@ -31,6 +31,7 @@ class Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 class DataSource(Section, frozen=True, kw_only=True):
     path: str
     repeat: Count = 1
+    share: Annotated[float, Meta(gt=0, le=1)] = 1.0
     last_epoch: Count | None = None
     incomplete: bool = False
     credit: str | None = None
@@ -64,6 +65,7 @@ class Recipe(Section, frozen=True, kw_only=True):
     max_steps: Count | None = None
     batch_size: Count = 2
     accumulation: Count = 1
+    step_pieces: Count | None = None
     encoder_lr: Amount = 5e-5
     head_lr: Amount = 5e-4
     warmup: Share = 0.06
@@ -71,6 +73,7 @@ class Recipe(Section, frozen=True, kw_only=True):
     clip: Annotated[float, Meta(gt=0)] = 1.0
     encoder_dropout: Share = 0.0
     freeze_embeddings: bool = True
+    freeze_layers: Annotated[int, Meta(ge=0)] = 0
 
     eval_every: Count | None = None
     select_by: str | None = None

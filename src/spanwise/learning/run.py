@@ -54,6 +54,8 @@ def run_training(
         recipe = msgspec.structs.replace(recipe, model=task.resolved_options())
         if recipe.freeze_embeddings:
             task.model.encoder.freeze_embeddings()
+        if recipe.freeze_layers:
+            task.model.encoder.freeze_layers(recipe.freeze_layers)
         if accelerator.device.type == "cpu":
             task.model.encoder.use_plain_attention()
         random = np.random.default_rng(recipe.seed)

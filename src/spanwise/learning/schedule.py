@@ -3,6 +3,7 @@
 So a checkpoint needs no data position, and a resumed run cannot drift from an unbroken one.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
@@ -46,7 +47,7 @@ class Schedule:
         epochs = recipe.epochs or (None if recipe.max_steps else self._usual_epochs(enough_steps))
         self.total_steps = 0
         for epoch in islice(count(1), epochs):
-            self.total_steps += -(-len(self._members(epoch)) // self._step_size)
+            self.total_steps += len(self._epoch(epoch))
             if recipe.max_steps and self.total_steps >= recipe.max_steps:
                 self.total_steps = recipe.max_steps
                 break
@@ -64,26 +65,46 @@ class Schedule:
     def _usual_epochs(self, enough_steps: int | None) -> int:
         if enough_steps is None:
             return _MOST_EPOCHS
-        epochs = round(enough_steps * self._step_size / len(self._members(1)))
+        epochs = round(enough_steps / len(self._epoch(1)))
         return min(max(epochs, _FEWEST_EPOCHS), _MOST_EPOCHS)
 
     def _members(self, epoch: int) -> Ints:
         repeats = [s.repeat * (epoch <= (s.last_epoch or epoch)) for s in self._recipe.train]
-        members = np.repeat(np.arange(len(self._sources)), np.array(repeats)[self._sources])
+        shares = np.array([source.share for source in self._recipe.train])[self._sources]
+        # Each example has a place on a circle, and the epochs take one arc after another.
+        places = np.random.default_rng(self._recipe.seed).random(len(shares))
+        drawn = (places - (epoch - 1) * shares) % 1 <= shares
+        members = np.repeat(np.arange(len(shares)), np.array(repeats)[self._sources] * drawn)
         if not len(members):
-            raise UsageError(f"No training data is left for epoch {epoch}. Check `last_epoch`.")
+            raise UsageError(
+                f"No training data is left for epoch {epoch}. Check `last_epoch` and `share`."
+            )
         return members
+
+    def _epoch(self, epoch: int) -> list[Ints]:
+        random = np.random.default_rng([self._recipe.seed, epoch])
+        members = random.permutation(self._members(epoch))
+        pools = np.arange(len(members)) // (_STEPS_PER_POOL * self._step_size)
+        members = members[np.lexsort((self._lengths[members], pools))]
+        steps = np.split(members, self._step_ends(self._lengths[members].tolist()))
+        return [steps[index] for index in random.permutation(len(steps))]
+
+    def _step_ends(self, lengths: list[int]) -> list[int]:
+        most_pieces = self._recipe.step_pieces or math.inf
+        ends, size, longest = [], 0, 0
+        for index, length in enumerate(lengths):
+            longest = max(longest, length)
+            if size == self._step_size or (size and (size + 1) * longest > most_pieces):
+                ends.append(index)
+                size, longest = 0, length
+            size += 1
+        return ends
 
     def _endless(self) -> Iterator[Step]:
         numbers = count(1)
         for epoch in count(1):
-            random = np.random.default_rng([self._recipe.seed, epoch])
-            members = random.permutation(self._members(epoch))
-            pools = np.arange(len(members)) // (_STEPS_PER_POOL * self._step_size)
-            members = members[np.lexsort((self._lengths[members], pools))]
-            starts = random.permutation(np.arange(0, len(members), self._step_size))
-            for start in starts:
-                examples = members[start : start + self._step_size]
+            steps = self._epoch(epoch)
+            for index, examples in enumerate(steps, start=1):
                 if len(examples) < self._processes:  # no process may sit a step out
                     examples = np.resize(examples, self._processes)
-                yield Step(next(numbers), epoch, examples, ends_epoch=bool(start == starts[-1]))
+                yield Step(next(numbers), epoch, examples, ends_epoch=index == len(steps))

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Set
 from spanwise.document import Document, Relation, Span
 from spanwise.metrics.coreference import COREFERENCE_METRICS
 from spanwise.metrics.counts import Counts
+from spanwise.metrics.pronouns import gendered_pronouns, score_pronouns
 
 Chain = frozenset[tuple[int, int]]
 Triple = tuple[Chain, str, Chain]
@@ -65,7 +66,10 @@ def score_graphs(
     `seen_facts` are the `document_facts` of the training data, which Ign F1 leaves out.
     """
     totals: defaultdict[str, Counts] = defaultdict(Counts)
+    with_pronouns = []
     for gold, predicted in pairs:
+        if any(gendered_pronouns(gold)):
+            with_pronouns.append((gold, predicted))
         counts = _entity_counts(gold, predicted) if labels_names(gold) else {}
         if labels_relations(gold):
             counts |= _relation_counts(gold, predicted, seen_facts)
@@ -86,7 +90,7 @@ def score_graphs(
         scores["relation_ign_f1"] = totals["unseen_relation"].f1
     if totals["evidence"].gold:
         scores["evidence_f1"] = totals["evidence"].f1
-    return scores
+    return scores | score_pronouns(with_pronouns)
 
 
 def _entity_counts(gold: Document, predicted: Document) -> dict[str, Counts]:

@@ -26,12 +26,14 @@ class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
     longest_span: Annotated[int, msgspec.Meta(ge=1)]
     mention_threshold: Threshold = 0.5
     repeat_threshold: Threshold = 0.1
+    anaphors: bool = False  # whether it reads pronouns and descriptions
+    reference_threshold: Threshold = 0.4
     calibration: Calibration = Calibration()
 
     @property
     def stages(self) -> list[str]:
-        """A model trained on no relations has no `relate` stage."""
-        return ["encode", "embed", "link", *(["relate"] if self.relation_types else [])]
+        optional = {"refer": self.anaphors, "relate": self.relation_types}
+        return ["encode", "embed", "link", *(stage for stage, has in optional.items() if has)]
 
     def windowing(self, tokenizer: PieceTokenizer) -> Windowing:
         return Windowing(tokenizer, self.window, self.overlap, self.longest_span)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spanwise.document import Span
 
-_CLITICS = ("'s", "\u2019s", "n't", "'re", "'ve", "'ll")
+_CLITICS = [c.replace("'", mark) for c in "'s n't 're 've 'll 'm 'd".split() for mark in "'\u2019"]
 _LEANS_LEFT = frozenset([*",.;:?!%)]\u201d-/", *_CLITICS])
 _LEANS_RIGHT = frozenset("([\u201c$£#-/")
 
@@ -23,7 +23,7 @@ def tokens_to_prose(sentences: Sequence[Sequence[str]]) -> tuple[str, list[list[
             if token == "'" and list(sentence[index + 1 : index + 2]) == ["s"]:
                 left = right = True
             if token == '"':  # straight quotes open and close in turn
-                quotes += 1
+                quotes = {"``": 1, "''": 0}.get(given, quotes + 1)
                 left, right = quotes % 2 == 0, quotes % 2 == 1
             parts.append(" " + token if wants_space and not left else token)
             length += len(parts[-1])

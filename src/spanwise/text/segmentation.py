@@ -12,6 +12,7 @@ import sentencex
 from spanwise.arrays import Bools, Ints
 from spanwise.document import Span
 from spanwise.text.lines import hard_breaks
+from spanwise.text.quotations import quotation_numbers
 from spanwise.text.words import join_words, plain_form, word_spans
 
 _WORDS_PER_CALL = 2000  # bounds the splitter's work on a text with no paragraphs
@@ -27,6 +28,7 @@ class Segmentation:
     forms: list[str]
     spaced: Bools  # something separates the word from the one before
     sentence: Ints
+    quotation: Ints  # 0 outside quotation marks
     sentence_starts: Ints  # each sentence's first word, then the number of words
 
     def __len__(self) -> int:
@@ -64,6 +66,7 @@ def segment(text: str) -> Segmentation:
         forms=forms,
         spaced=spaced,
         sentence=np.cumsum(opens_sentence) - 1,
+        quotation=quotation_numbers(text, starts),
         sentence_starts=np.append(np.flatnonzero(opens_sentence), len(forms)),
     )
 

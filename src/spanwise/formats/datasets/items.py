@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from spanwise.document import Document, Entity, Layer, Mention
 from spanwise.errors import DataError
+from spanwise.formats.datasets.chains import TokenSheet
 from spanwise.text.prose import tokens_to_prose
 
 NO_GRAPH: frozenset[Layer] = frozenset(["entities", "relations"])
@@ -18,6 +19,7 @@ class Labelled:
     place: str
     descriptions: Mapping[str, str] = field(default_factory=dict)
     data_format: str = ""
+    sheet: TokenSheet | None = None
 
 
 def tagged_text(text: str, spans: Iterable[tuple[int, int, str]], place: str) -> Document:

@@ -10,7 +10,18 @@ from typing import Any
 from spanwise.document import Document
 from spanwise.errors import DataError, UsageError, warn
 from spanwise.formats import documents
-from spanwise.formats.datasets import choices, classes, columns, docred, entities, glue, questions
+from spanwise.formats.datasets import (
+    choices,
+    classes,
+    columns,
+    conll,
+    corefud,
+    docred,
+    entities,
+    gap,
+    glue,
+    questions,
+)
 from spanwise.formats.datasets.items import Labelled
 from spanwise.formats.encodings import decode, sample_text
 from spanwise.formats.files import Source, files_under, open_source
@@ -61,6 +72,9 @@ JSON_FORMATS = {
 }
 TEXT_FORMATS = {
     "brat": TextFormat(lambda sample: False, entities.parse_brat),  # told by its suffix
+    "conll": TextFormat(conll.looks_like_conll, conll.parse_conll),
+    "corefud": TextFormat(corefud.looks_like_corefud, corefud.parse_corefud),
+    "gap": TextFormat(gap.looks_like_gap, gap.parse_gap),
     "glue": TextFormat(glue.looks_like_glue, glue.parse_glue),
     "csv": TextFormat(classes.looks_like_csv, classes.parse_csv),
     "mctest": TextFormat(lambda sample: "\tAuthor: " in sample[:100], choices.parse_mctest),

@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from spanwise.decoding.layout import N_SENTENCE_DISTANCES, N_SENTENCE_ROLES, N_WORD_DISTANCES
+from spanwise.decoding.distances import N_SENTENCE_DISTANCES, N_WORD_DISTANCES
+from spanwise.decoding.layout import N_SENTENCE_ROLES
 
 _HEADS = 8
 _HEAD_WIDTH = 32

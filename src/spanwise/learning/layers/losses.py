@@ -16,6 +16,15 @@ def span_loss(logits: Tensor, classes: Tensor) -> Tensor:
     )
 
 
+def partly_labelled_span_loss(logits: Tensor, classes: Tensor, *, unlabelled: Tensor) -> Tensor:
+    """As `span_loss`, where a span of class 0 may also be of any class that is `unlabelled`."""
+    logits = logits.float()
+    none = torch.cat([logits[..., :1], logits[..., unlabelled]], dim=-1).logsumexp(-1, keepdim=True)
+    return span_loss(
+        torch.cat([none, logits.masked_fill(unlabelled, -math.inf)[..., 1:]], -1), classes
+    )
+
+
 def binary_loss(logits: Tensor, gold: Tensor, *, counted: Tensor | None = None) -> Tensor:
     """Binary cross-entropy over the cells where `counted`, which broadcasts, is true."""
     losses = functional.binary_cross_entropy_with_logits(

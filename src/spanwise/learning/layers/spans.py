@@ -39,19 +39,24 @@ class SpanScorer(nn.Module):
 
 
 class MentionEmbedder(nn.Module):
-    """A mention's vector, from its ends, its mean and its label."""
+    """A mention's vector, from its ends, its mean, and a name's label or an anaphor's kind."""
 
-    def __init__(self, state_width: int, width: int, *, n_labels: int) -> None:
+    def __init__(self, state_width: int, width: int, *, n_labels: int, n_kinds: int = 0) -> None:
         super().__init__()
         self.project = nn.Linear(3 * state_width, width)
         self.labels = nn.Embedding(n_labels, width)
         self.norm = nn.LayerNorm(width)
         nn.init.normal_(self.labels.weight, std=0.1)
+        self.kinds = nn.Parameter(0.1 * torch.randn(n_kinds, width)) if n_kinds else None
 
     def forward(
-        self, states: Tensor, first_words: Tensor, last_words: Tensor, labels: Tensor
+        self, states: Tensor, first_words: Tensor, last_words: Tensor, labels: Tensor, kinds: Tensor
     ) -> Tensor:
+        """Kind 0 is a name."""
         mean = span_means(states, first_words, last_words)
         parts = torch.cat([rows(states, first_words), rows(states, last_words), mean], dim=-1)
-        vectors: Tensor = self.norm(self.project(parts) + self.labels(labels))
+        marks = self.labels(labels)
+        if self.kinds is not None:
+            marks = marks.where((kinds == 0).unsqueeze(-1), rows(self.kinds, kinds))
+        vectors: Tensor = self.norm(self.project(parts) + marks)
         return vectors  # (mention, width)

@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from spanwise.arrays import Arrays, Ints
-from spanwise.decoding.names import Name
-from spanwise.document import Document
+from spanwise.decoding.anaphors import LONGEST_DESCRIPTION
+from spanwise.decoding.phrases import Phrase
+from spanwise.document import Document, MentionKind
 from spanwise.learning.tasks.graph.labels import relation_index
 from spanwise.metrics.graph import labels_relations
 from spanwise.runtime.graph_settings import GraphSettings
@@ -24,17 +25,44 @@ class Fact:
 
 
 @dataclass(frozen=True, slots=True)
+class Coverage:
+    """What a source labels at all. Its silence on the rest teaches nothing."""
+
+    kinds: frozenset[MentionKind]
+    description_labels: frozenset[int]
+    incomplete: bool = False  # its relations
+
+    @staticmethod
+    def of(documents: Sequence[Document], labels: list[str], *, incomplete: bool) -> "Coverage":
+        used = {(m.kind, e.label) for d in documents for e in d.entities for m in e.mentions}
+        return Coverage(
+            frozenset(["name", *(kind for kind, _ in used)]),
+            frozenset(labels.index(label) for kind, label in used if kind == "nominal"),
+            incomplete,
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class GraphExample:
-    """One window. Words and sentences keep the document's numbers; `offset` is its first word."""
+    """One window. Words and sentences keep the document's numbers."""
 
     inputs: Arrays
-    offset: int
-    sentence: Ints  # (word,)
-    names: list[Name]  # in text order
+    words: Segmentation
+    extent: range
+    names: list[Phrase]  # in text order
     entities: list[int]  # of each name
+    anaphors: dict[Phrase, int]  # with their entities
     facts: list[Fact] | None  # None where nobody annotated relations
-    incomplete: bool
+    coverage: Coverage
     seen_labels: list[int] | None = None  # what the later heads are told, if not the gold labels
+
+    @property
+    def offset(self) -> int:
+        return self.extent.start
+
+    @property
+    def sentence(self) -> Ints:
+        return self.words.sentence[self.extent.start : self.extent.stop]
 
 
 def document_examples(
@@ -42,24 +70,27 @@ def document_examples(
     windowing: Windowing,
     settings: GraphSettings,
     *,
-    incomplete: bool,
+    coverage: Coverage,
     notes: Counter[str],
 ) -> Iterator[GraphExample]:
     """`notes` counts the labels that the model cannot learn as they stand."""
     words = segment(document.text)
     pieces = windowing.tokenizer.split(words)
-    mentions = _gold_names(document, words, settings, notes)
+    mentions = _gold_phrases(document, words, settings, notes)
+    if document.annotated is not None:
+        coverage = replace(coverage, kinds=coverage.kinds.intersection(document.annotated))
     facts = _gold_facts(document, words, settings) if labels_relations(document) else None
     unplaced = set(facts or [])
-    firsts = [name.first for name, _ in mentions]
+    firsts = [phrase.first for phrase, _ in mentions]
     by_head: defaultdict[int, list[Fact]] = defaultdict(list)
     for fact in facts or []:
         by_head[fact.head].append(fact)
 
     for window in windowing.plan(words, pieces):
         nearby = mentions[bisect_left(firsts, window.start) : bisect_left(firsts, window.end)]
-        inside = [(name, entity) for name, entity in nearby if name.last < window.end]
-        present = {entity for _, entity in inside}
+        inside = [(phrase, entity) for phrase, entity in nearby if phrase.last < window.end]
+        names = {phrase: entity for phrase, entity in inside if phrase.kind == "name"}
+        present = set(names.values())
         sentence = words.sentence[window.start : window.end]
         # Two names may meet by chance, far from the sentences that state their relation.
         visible = [
@@ -72,25 +103,26 @@ def document_examples(
         unplaced.difference_update(visible)
         yield GraphExample(
             inputs=windowing.inputs(pieces, window),
-            offset=window.start,
-            sentence=sentence,
-            names=[name for name, _ in inside],
-            entities=[entity for _, entity in inside],
+            words=words,
+            extent=range(window.start, window.end),
+            names=list(names),
+            entities=list(names.values()),
+            anaphors={phrase: entity for phrase, entity in inside if phrase.kind != "name"},
             facts=None if facts is None else visible,
-            incomplete=incomplete,
+            coverage=coverage,
         )
     notes["relations left out, since no window holds both names and the evidence"] += len(unplaced)
 
 
-def _gold_names(
+def _gold_phrases(
     document: Document, words: Segmentation, settings: GraphSettings, notes: Counter[str]
-) -> list[tuple[Name, int]]:
-    by_words: dict[tuple[int, int], tuple[Name, int]] = {}
+) -> list[tuple[Phrase, int]]:
+    by_words: dict[tuple[int, int], tuple[Phrase, int]] = {}
     for entity in document.entities:
         label = settings.entity_labels.index(entity.label)
         for mention in entity.mentions:
-            if mention.kind != "name":
-                notes["pronouns and descriptions left out, since the model finds names"] += 1
+            if mention.kind != "name" and not settings.anaphors:
+                notes["pronouns and descriptions left out, since `model.anaphors` is false"] += 1
                 continue
             covering = words.covering_words(mention.start, mention.end)
             if covering is None or covering in by_words:
@@ -99,11 +131,13 @@ def _gold_names(
             first, last = covering
             if words.starts[first] < mention.start or words.ends[last] > mention.end:
                 notes["mentions widened because they start or end inside a word"] += 1
-            if last - first >= settings.longest_span:
+            if mention.kind == "nominal" and last - first >= LONGEST_DESCRIPTION:
+                notes[f"unfindable descriptions of more than {LONGEST_DESCRIPTION} words"] += 1
+            elif last - first >= settings.longest_span:
                 notes["unfindable mentions of more words than `model.longest_span`"] += 1
             elif words.sentence[first] != words.sentence[last]:
                 notes["unfindable mentions across a sentence break"] += 1
-            by_words[covering] = (Name.at(words, first, last, label), entity.id)
+            by_words[covering] = (Phrase.at(words, first, last, label, mention.kind), entity.id)
     return [by_words[covering] for covering in sorted(by_words)]
 
 

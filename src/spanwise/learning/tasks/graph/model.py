@@ -1,18 +1,24 @@
-"""The graph model: shared layers composed into the four stages that the runtime calls."""
+"""The graph model: shared layers composed into the stages that the runtime calls."""
 
+from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from spanwise.decoding.anaphors import LONGEST_DESCRIPTION
+from spanwise.decoding.antecedents import N_REFERENCE_BUCKETS
 from spanwise.decoding.names import N_PAIR_FEATURES
+from spanwise.decoding.phrases import KINDS
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.layers.context import EvidenceScorer, PairAttention
 from spanwise.learning.layers.coreference import LinkScorer
-from spanwise.learning.layers.losses import binary_loss, incomplete_label_loss, span_loss
+from spanwise.learning.layers.losses import binary_loss, incomplete_label_loss
+from spanwise.learning.layers.references import ReferenceScorer
 from spanwise.learning.layers.relations import GroupedBilinear, PairEncoder, PathReasoner
 from spanwise.learning.layers.spans import MentionEmbedder, SpanScorer, rows
 from spanwise.learning.task import Stage, TaskModel
+from spanwise.learning.tasks.graph.losses import WindowLosses
 from spanwise.learning.tasks.graph.options import BILINEAR_BLOCK, GraphOptions
 from spanwise.runtime.graph_settings import GraphSettings
 
@@ -32,6 +38,7 @@ _STAGES = {
             "first_words": ("mention",),
             "last_words": ("mention",),
             "labels": ("mention",),
+            "kinds": ("mention",),
         },
         ("vectors",),
     ),
@@ -43,6 +50,15 @@ _STAGES = {
             "pair_features": ("pair", None),
         },
         ("link_logits",),
+    ),
+    "refer": Stage(
+        {
+            "vectors": ("mention", None),
+            "anaphors": ("pair",),
+            "candidates": ("pair",),
+            "reference_buckets": ("pair", None),
+        },
+        ("reference_logits",),
     ),
     "relate": Stage(
         {
@@ -61,7 +77,7 @@ _STAGES = {
 }
 
 # The weights that have an axis of labels, by the start of their names.
-ENTITY_LABEL_WEIGHTS = ("spans.classify.", "mentions.labels.")
+ENTITY_LABEL_WEIGHTS = ("spans.classify.", "mentions.labels.", "descriptions.classify.")
 RELATION_LABEL_WEIGHTS = (
     "relations.classifier.",
     "relations.reasoner.forwards.",
@@ -69,6 +85,7 @@ RELATION_LABEL_WEIGHTS = (
     "relations.reasoner.correct.",
     "relations.label_recall",
 )
+ANAPHOR_WEIGHTS = ("descriptions.", "references.", "mentions.kinds")
 _RECALL_SCALE = 10.0  # lets the recall logits move faster than the heads' learning rate would
 
 
@@ -111,10 +128,14 @@ class RelationHead(nn.Module):
         return rounds, self.evidence(attention, layout["word_sentences"], layout["sentence_roles"])
 
     def losses(
-        self, states: Tensor, vectors: Tensor, group: dict[str, Any], *, incomplete: bool
+        self,
+        scores: tuple[list[Tensor], Tensor],
+        gold: Tensor,
+        evidence: Tensor,
+        *,
+        incomplete: bool,
     ) -> tuple[Tensor, Tensor]:
-        rounds, evidence_logits = self(states, vectors, group["layout"])
-        gold, evidence = group["relations"], group["evidence"]
+        rounds, evidence_logits = scores
         distinct = ~torch.eye(len(gold), dtype=torch.bool, device=gold.device).unsqueeze(-1)
         logits, gold = torch.stack(rounds), gold.expand(len(rounds), -1, -1, -1)
         if incomplete:
@@ -135,12 +156,16 @@ class GraphModel(TaskModel):
         self.spans = SpanScorer(
             encoder.width, options.span_width, longest=options.longest_span, n_labels=n_labels
         )
-        self.mentions = MentionEmbedder(encoder.width, options.mention_width, n_labels=n_labels)
+        n_kinds = len(KINDS) * settings.anaphors
+        self.mentions = MentionEmbedder(
+            encoder.width, options.mention_width, n_labels=n_labels, n_kinds=n_kinds
+        )
         self.links = LinkScorer(
             options.mention_width, options.link_width, n_features=N_PAIR_FEATURES
         )
         if n_relations:
             self.relations = RelationHead(encoder.width, options, n_relations)
+        self.settings = settings
         self.stages = {name: _STAGES[name] for name in settings.stages}
         self.loss_weights = {
             "mention": options.mention_weight,
@@ -148,54 +173,52 @@ class GraphModel(TaskModel):
             "relation": options.relation_weight,
             "evidence": options.evidence_weight,
         }
+        if settings.anaphors:
+            self.descriptions = SpanScorer(
+                encoder.width, options.link_width, longest=LONGEST_DESCRIPTION, n_labels=n_labels
+            )
+            self.references = ReferenceScorer(
+                options.mention_width, options.link_width, n_buckets=N_REFERENCE_BUCKETS
+            )
+            outputs = (*_STAGES["encode"].outputs, "description_logits")
+            self.stages["encode"] = replace(_STAGES["encode"], outputs=outputs)
+            self.loss_weights |= {
+                "description": options.description_weight,
+                "reference": options.reference_weight,
+            }
 
     def encode(
         self, piece_ids: Tensor, piece_cases: Tensor, first_pieces: Tensor, last_pieces: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    ) -> tuple[Tensor, ...]:
         pieces = self.encoder(piece_ids.unsqueeze(0), piece_cases.unsqueeze(0))[0]
         states = self._word_states(pieces, first_pieces, last_pieces)
-        return states, self.spans(states)
+        descriptions = [self.descriptions(states)] if self.settings.anaphors else []
+        return states, self.spans(states), *descriptions
 
-    def embed(
-        self, states: Tensor, first_words: Tensor, last_words: Tensor, labels: Tensor
-    ) -> tuple[Tensor]:
-        return (self.mentions(states, first_words, last_words, labels),)
+    def embed(self, states: Tensor, **mentions: Tensor) -> tuple[Tensor]:
+        return (self.mentions(states, **mentions),)
 
     def link(
         self, vectors: Tensor, later: Tensor, earlier: Tensor, pair_features: Tensor
     ) -> tuple[Tensor]:
         return (self.links(vectors, later, earlier, pair_features),)
 
+    def refer(self, vectors: Tensor, **pairs: Tensor) -> tuple[Tensor]:
+        return (self.references(vectors, **pairs),)
+
     def relate(self, states: Tensor, vectors: Tensor, **layout: Tensor) -> tuple[Tensor, Tensor]:
         rounds, evidence_logits = self.relations(states, vectors, layout)
         return rounds[-1], evidence_logits
 
     def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
-        """Summed losses. Coreference and relations learn on the gold mentions."""
         encoded = self.encoder(batch["piece_ids"], batch["piece_cases"], batch["mask"])
+        losses = dict.fromkeys(self.loss_weights, torch.zeros((), device=encoded.device))
         # The heads' shapes differ with every window, and the CPU compiles a bf16 kernel for each.
         with torch.autocast("cpu", enabled=False):
-            return self._head_losses(encoded.float(), batch["windows"])
-
-    def _head_losses(self, encoded: Tensor, windows: list[dict[str, Any]]) -> dict[str, Tensor]:
-        losses = dict.fromkeys(self.loss_weights, torch.zeros((), device=encoded.device))
-
-        def add(name: str, loss: Tensor) -> None:
-            losses[name] = losses[name] + loss
-
-        for pieces, window in zip(encoded, windows, strict=True):
-            states = self._word_states(pieces, window["first_pieces"], window["last_pieces"])
-            add("mention", span_loss(self.spans(states), window["span_classes"]))
-            if "links" not in window:
-                continue
-            vectors = self.mentions(states, **window["mentions"])
-            add("link", binary_loss(self.links(vectors, **window["links"]), window["same_entity"]))
-            for group in window["groups"]:
-                relation_loss, evidence_loss = self.relations.losses(
-                    states, rows(vectors, group["mentions"]), group, incomplete=window["incomplete"]
-                )
-                add("relation", relation_loss)
-                add("evidence", evidence_loss)
+            for pieces, window in zip(encoded.float(), batch["windows"], strict=True):
+                states = self._word_states(pieces, window["first_pieces"], window["last_pieces"])
+                for name, loss in WindowLosses(self, states, window["example"]).all():
+                    losses[name] = losses[name] + loss
         return losses
 
     def _word_states(self, pieces: Tensor, first_pieces: Tensor, last_pieces: Tensor) -> Tensor:

@@ -26,6 +26,8 @@ class GraphOptions(Shape, frozen=True, kw_only=True):
     overlap: Annotated[int, Meta(ge=0)] | None = None
     mention_threshold: Threshold = 0.5
     repeat_threshold: Threshold = 0.1
+    anaphors: bool | None = None
+    reference_threshold: Threshold = 0.4
 
     dropout: Share = 0.1
     piece_masking: Share = 0.05
@@ -36,5 +38,7 @@ class GraphOptions(Shape, frozen=True, kw_only=True):
 
     mention_weight: Amount = 2.0
     link_weight: Amount = 1.0
+    description_weight: Amount = 0.5
+    reference_weight: Amount = 1.0
     relation_weight: Amount = 0.5
     evidence_weight: Amount = 0.1

@@ -27,7 +27,10 @@ def join_some(
     result = dict(enumerate(documents))
     while len(waiting) > 1:
         longest, shortest = waiting.pop(), waiting[0]
-        alike = documents[longest].unlabelled == documents[shortest].unlabelled
+        alike = (
+            len({(documents[i].unlabelled, documents[i].annotated) for i in (longest, shortest)})
+            == 1
+        )
         if alike and lengths[longest] + lengths[shortest] < windowing.capacity:
             pair = sorted([longest, waiting.pop(0)])
             result[pair[0]] = join([documents[index] for index in pair])
@@ -52,21 +55,30 @@ def excerpts(
 
 
 def join(documents: Sequence[Document]) -> Document:
-    """One document of paragraphs. Entities of one name and label become one entity."""
+    """One document of paragraphs. Entities of one name and label become one entity.
+
+    Those without a real name do so only where a text repeats itself.
+    """
     text, relations = "", []
     entities: dict[int, Entity] = {}
-    earlier: dict[tuple[str, str], int] = {}
+    earlier: dict[tuple[str, str | int], int] = {}
     for document in documents:
         moved = _shifted(document, len(text))
         text += document.text + "\n\n"
         ids: dict[int, int] = {}
+        keys = {
+            e.id: (e.name, e.label)
+            if any(m.kind == "name" for m in e.mentions)
+            else (document.text, e.id)
+            for e in moved.entities
+        }
         for entity in moved.entities:
-            new_id = earlier.get((entity.name, entity.label))
+            new_id = earlier.get(keys[entity.id])
             new_id = len(entities) if new_id is None or new_id in ids.values() else new_id
             known = entities[new_id].mentions if new_id in entities else []
             entities[new_id] = replace(entity, id=new_id, mentions=known + entity.mentions)
             ids[entity.id] = new_id
-        earlier |= {(entity.name, entity.label): ids[entity.id] for entity in moved.entities}
+        earlier |= {key: ids[entity_id] for entity_id, key in keys.items()}
         relations += [replace(r, head=ids[r.head], tail=ids[r.tail]) for r in moved.relations]
     return replace(documents[0], text=text, entities=list(entities.values()), relations=relations)
 

@@ -9,7 +9,8 @@ from spanwise.document import Document
 from spanwise.learning.tasks.graph.labels import in_terms_of
 from spanwise.metrics.graph import labels_relations, name_chains, name_triples, score_graphs
 from spanwise.runtime.graph_document import build_document
-from spanwise.runtime.graph_pass import GraphPass, Reading
+from spanwise.runtime.graph_pass import GraphPass
+from spanwise.runtime.graph_reading import Reading
 from spanwise.runtime.graph_settings import GraphSettings
 
 

@@ -11,7 +11,11 @@ from spanwise.errors import DataError, UsageError
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.recipe import parse_section
 from spanwise.learning.tasks.graph import labels
-from spanwise.learning.tasks.graph.model import ENTITY_LABEL_WEIGHTS, RELATION_LABEL_WEIGHTS
+from spanwise.learning.tasks.graph.model import (
+    ANAPHOR_WEIGHTS,
+    ENTITY_LABEL_WEIGHTS,
+    RELATION_LABEL_WEIGHTS,
+)
 from spanwise.learning.tasks.graph.options import GraphOptions, Shape
 from spanwise.runtime.graph_settings import GraphSettings
 
@@ -25,7 +29,7 @@ def inherit_options(given: dict[str, Any], shape: Shape, settings: GraphSettings
             f"`model.{changed[0]}` is {fixed[changed[0]]} in the base model and cannot change. "
             "To choose another, start from a Hugging Face encoder with --base."
         )
-    kept = ("window", "mention_threshold", "repeat_threshold")
+    kept = ("window", "mention_threshold", "repeat_threshold", "reference_threshold")
     defaults = {key: getattr(settings, key) for key in kept}
     if "window" not in given:
         defaults["overlap"] = settings.overlap
@@ -49,6 +53,12 @@ def new_settings(
         raise DataError("The training data has no entities, so there is nothing to learn.")
     types = labels.relation_types(documents, inherited.relation_types if inherited else [])
     keeps_relations = inherited and types[:1] == inherited.relation_types[:1]
+    anaphors = options.anaphors
+    if anaphors is None:  # a base that knows them is no guide to entities of other types
+        keeps_labels = inherited and entity_labels[:1] == inherited.entity_labels[:1]
+        anaphors = bool(inherited and keeps_labels and inherited.anaphors) or any(
+            m.kind != "name" for d in documents for e in d.entities for m in e.mentions
+        )
     return GraphSettings(
         entity_labels=entity_labels,
         relation_types=types,
@@ -58,6 +68,8 @@ def new_settings(
         longest_span=options.longest_span,
         mention_threshold=options.mention_threshold,
         repeat_threshold=options.repeat_threshold,
+        anaphors=anaphors,
+        reference_threshold=options.reference_threshold,
     )
 
 
@@ -66,6 +78,8 @@ def replaced_weights(old: GraphSettings, new: GraphSettings) -> tuple[str, ...]:
     fresh: tuple[str, ...] = ()
     if new.entity_labels[: len(old.entity_labels)] != old.entity_labels:
         fresh += ENTITY_LABEL_WEIGHTS
+    if not old.anaphors:
+        fresh += ANAPHOR_WEIGHTS
     if not old.relation_types:
         fresh += ("relations.",)
     elif new.relation_types[: len(old.relation_types)] != old.relation_types:

@@ -13,7 +13,10 @@ import msgspec
 import numpy as np
 
 from spanwise.arrays import Arrays
-from spanwise.decoding.names import Name
+from spanwise.decoding.antecedents import reference_inputs
+from spanwise.decoding.layout import relation_inputs
+from spanwise.decoding.names import link_inputs
+from spanwise.decoding.phrases import Phrase, mention_inputs
 from spanwise.document import Document
 from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader
@@ -24,7 +27,7 @@ from spanwise.learning.encoder import Encoder
 from spanwise.learning.recipe import DataSource, Recipe, parse_section
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.graph import batches, labels, remix
-from spanwise.learning.tasks.graph.examples import GraphExample, document_examples
+from spanwise.learning.tasks.graph.examples import Coverage, GraphExample, document_examples
 from spanwise.learning.tasks.graph.model import (
     GraphModel,
 )
@@ -38,6 +41,7 @@ from spanwise.learning.tasks.graph.setup import (
 )
 from spanwise.learning.weights import load_weights
 from spanwise.metrics.graph import document_facts, labels_names, score_graphs
+from spanwise.metrics.pronouns import gendered_pronouns
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.extractor import Extractor
 from spanwise.runtime.folder import ARCHITECTURE, ModelFolder
@@ -49,6 +53,7 @@ from spanwise.view.console import say
 from spanwise.view.progress import tracked
 
 SEEN_FACTS = "seen_facts.npy"
+_FORMATS = ("docred", "gap", "spanwise")
 
 
 class _Architecture(msgspec.Struct):
@@ -60,7 +65,7 @@ class _Architecture(msgspec.Struct):
 class GraphTask(Task[Document, GraphExample]):
     defaults: ClassVar = {"base": "graph-en"}
     options = GraphOptions
-    headline_metrics = ("typed_mention_f1", "coref_f1", "relation_f1")
+    headline_metrics = ("typed_mention_f1", "coref_f1", "relation_f1", "pronoun_f1")
     metrics = (*headline_metrics, "mention_f1", "relation_ign_f1", "evidence_f1")
 
     model: GraphModel
@@ -76,12 +81,18 @@ class GraphTask(Task[Document, GraphExample]):
     @staticmethod
     def read(path: Path, reader: DatasetReader) -> list[Document]:
         items = reader.read(path)
-        if foreign := [item for item in items if item.data_format not in ("docred", "spanwise")]:
-            raise DataError(
-                f"{foreign[0].place}: {foreign[0].data_format} data has no coreference, so it "
-                "cannot train or score a graph model. It suits the task `reader`."
+        if foreign := [item for item in items if item.data_format not in _FORMATS]:
+            name, suited = foreign[0].data_format, "coref" if foreign[0].sheet else "reader"
+            lack = (
+                "does not mark the names in its mentions"
+                if foreign[0].sheet
+                else "has no coreference"
             )
-        if unusable := [item for item in items if not labels_names(item.document)]:
+            raise DataError(
+                f"{foreign[0].place}: {name} data {lack}, so it cannot train or score a graph "
+                f"model. It suits the task `{suited}`."
+            )
+        if unusable := [item for item in items if not _is_labelled(item.document)]:
             message = (
                 f"{unusable[0].place}: no names are annotated here or in {len(unusable) - 1} more "
                 "records. Give each `entities`, as an empty list if it has none"
@@ -91,7 +102,7 @@ class GraphTask(Task[Document, GraphExample]):
             warn(f"{message}; these records are left out.")
         for item in items:
             labels.check_properties(item.document, item.place)
-        return [item.document for item in items if labels_names(item.document)]
+        return [item.document for item in items if _is_labelled(item.document)]
 
     @classmethod
     def start(cls, recipe: Recipe, base: ModelFolder | str, records: Sequence[Document]) -> Self:
@@ -156,13 +167,14 @@ class GraphTask(Task[Document, GraphExample]):
     ) -> list[GraphExample]:
         settings, options = self.graph_settings, self.graph_options
         windowing = settings.windowing(self.tokenizer)
+        coverage = Coverage.of(records, settings.entity_labels, incomplete=source.incomplete)
 
         def windows(documents: Sequence[Document], notes: Counter[str]) -> list[GraphExample]:
             return [
                 example
                 for document in tracked(documents, f"Preparing {source.path}")
                 for example in document_examples(
-                    document, windowing, settings, incomplete=source.incomplete, notes=notes
+                    document, windowing, settings, coverage=coverage, notes=notes
                 )
             ]
 
@@ -203,21 +215,21 @@ class GraphTask(Task[Document, GraphExample]):
         pieces = self.tokenizer.split(words)
         windowing = replace(settings.windowing(self.tokenizer), size=self.model.encoder.max_pieces)
         encode = windowing.inputs(pieces, next(windowing.plan(words, pieces)))
-        names = [Name.at(words, word, word, 0) for word in (0, 2, 4, 6)]
-        example = GraphExample(encode, 0, words.sentence, names, [0, 1, 0, 2], [], False)
-        window = batches.window_arrays(example, settings)
+        names = [Phrase.at(words, word, word, 0) for word in (0, 2, 4, 6)]
+        entities, pronouns = [0, 1, 0, 2], [Phrase.at(words, 5, 5, 0, "pronoun")]
 
         states = backend.run("encode", encode)["states"]
-        embed = {"states": states, **window["mentions"]}
+        embed = {"states": states, **mention_inputs(names + pronouns, offset=0)}
         vectors = backend.run("embed", embed)["vectors"]
-        samples = {
+        _, layout = relation_inputs(names + pronouns, [*entities, 0], words.sentence, offset=0)
+        references = reference_inputs(names + pronouns, entities, first_new=len(names))
+        return {
             "encode": encode,
             "embed": embed,
-            "link": {"vectors": vectors, **window["links"]},
+            "link": {"vectors": vectors, **link_inputs(names)},
+            "refer": {"vectors": vectors, **references},
+            "relate": {"states": states, "vectors": vectors, **layout},
         }
-        for group in window["groups"]:
-            samples["relate"] = {"states": states, "vectors": vectors, **group["layout"]}
-        return samples
 
     def resolved_options(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self.graph_options))
@@ -234,6 +246,10 @@ class GraphTask(Task[Document, GraphExample]):
             ARCHITECTURE: msgspec.json.format(architecture) + b"\n",
             SEEN_FACTS: facts.getvalue(),
         }
+
+
+def _is_labelled(document: Document) -> bool:
+    return labels_names(document) or any(gendered_pronouns(document))
 
 
 def _architecture(folder: ModelFolder) -> _Architecture:

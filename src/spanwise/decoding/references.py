@@ -1,0 +1,73 @@
+"""Give each anaphor its entity. None ever joins two entities, so a wrong one harms only itself."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from spanwise.arrays import Arrays, Floats
+from spanwise.decoding.phrases import Phrase
+from spanwise.text.pronouns import Gender, gender_of
+
+_TITLE_VOTES = 4.0
+
+
+@dataclass(slots=True)
+class Referents:
+    """What is known of the entities beyond their names. Those without a name count down from -1."""
+
+    n_unnamed: int = 0
+    _genders: defaultdict[int, Counter[Gender]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )
+
+    def note(self, phrase: Phrase, entity: int, score: float = 1.0) -> None:
+        """Count a title or a pronoun towards the entity's gender."""
+        if gender := _gender(phrase):
+            votes = _TITLE_VOTES if phrase.kind == "name" else score
+            self._genders[entity][gender] += votes  # type: ignore[assignment]
+
+    def resolve(
+        self, phrases: Sequence[Phrase], entities: Sequence[int], pairs: Arrays, logits: Floats
+    ) -> list[tuple[int, float]]:
+        """The entity of each phrase after those of `entities`, and its probability.
+
+        An anaphor chooses among its candidates and "something new", whose logit is 0. What it
+        gives to an earlier anaphor passes on to that one's entities.
+        """
+        n_known, n_new = len(entities), len(phrases) - len(entities)
+        choices = np.full((n_new, len(phrases)), -np.inf)
+        choices[pairs["anaphors"] - n_known, pairs["candidates"]] = logits
+        choices[np.arange(n_new), np.arange(n_known, len(phrases))] = 0
+        choices = np.exp(choices - choices.max(axis=1, keepdims=True))
+
+        # A column for each known entity, then for the one that each anaphor may start.
+        columns: list[int | None] = [*dict.fromkeys(entities), *[None] * n_new]
+        belongs = np.zeros((len(phrases), len(columns)))
+        belongs[np.arange(n_known), [columns.index(entity) for entity in entities]] = 1
+        belongs[n_known:, len(columns) - n_new :] = np.eye(n_new)
+        resolved = []
+        for index, choice in enumerate(choices, start=n_known):
+            odds = choice @ belongs
+            if gender := _gender(phrases[index]):
+                odds *= [self._agreement(entity, gender) for entity in columns]
+            belongs[index] = odds / odds.sum()
+            best = int(odds.argmax())
+            entity, score = columns[best], float(belongs[index, best])
+            if entity is None:
+                self.n_unnamed += 1
+                entity = columns[best] = -self.n_unnamed
+            self.note(phrases[index], entity, score)
+            resolved.append((entity, score))
+        return resolved
+
+    def _agreement(self, entity: int | None, gender: Gender) -> float:
+        if entity is None or entity not in self._genders:
+            return 1.0
+        votes = self._genders[entity]
+        return ((1 + votes[gender]) / (1 + votes.total())) ** 2
+
+
+def _gender(phrase: Phrase) -> Gender | None:
+    return gender_of(phrase.spelling if phrase.kind == "pronoun" else phrase.title)

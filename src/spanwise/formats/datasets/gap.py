@@ -1,0 +1,59 @@
+"""GAP: a text, one of its pronouns, and two names of which at most one is meant."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from spanwise.document import Document, Entity, Mention, MentionKind
+from spanwise.errors import DataError
+from spanwise.formats.datasets.items import Labelled
+
+_NEEDED = ("ID", "Text", "Pronoun", "Pronoun-offset")
+_NEEDED += ("A", "A-offset", "A-coref", "B", "B-offset", "B-coref")
+
+
+def looks_like_gap(sample: str) -> bool:
+    return "\tPronoun-offset\t" in sample[:200]
+
+
+def parse_gap(text: str, path: Path, _: Counter[str]) -> Iterator[Labelled]:
+    """No kind of mention is annotated in full. The pronoun of neither name is its own entity."""
+    header, *rows = (line.rstrip("\t").split("\t") for line in re.split(r"\r\n|\r|\n", text))
+    if missing := [column for column in _NEEDED if column not in header]:
+        raise DataError(f"{path}, line 1: the header lacks the column {missing[0]!r}.")
+    for number, cells in enumerate(rows, start=2):
+        place, row = f"{path}, line {number}", dict(zip(header, cells, strict=False))
+        if not "".join(cells).strip():
+            continue
+        if not row.keys() >= set(_NEEDED):
+            raise DataError(f"{place}: expected {len(header)} columns, found {len(cells)}.")
+        yield Labelled(_document(row, place), place)
+
+
+def _document(row: dict[str, str], place: str) -> Document:
+    verdicts = [row[f"{name}-coref"].strip().upper() for name in "AB"]
+    if not set(verdicts) <= {"TRUE", "FALSE"} or "FALSE" not in verdicts:
+        raise DataError(f"{place}: A-coref and B-coref must be TRUE or FALSE, and not both TRUE.")
+    chains = [[_mention(row, name, "name", place)] for name in "AB"] + [[]]
+    meant = verdicts.index("TRUE") if "TRUE" in verdicts else -1
+    chains[meant].append(_mention(row, "Pronoun", "pronoun", place))
+    entities = [
+        Entity(index, chain[0].text, "PER", sorted(chain, key=lambda mention: mention.start))
+        for index, chain in enumerate(chains)
+        if chain
+    ]
+    return Document(
+        row["Text"],
+        id=row["ID"],
+        entities=entities,
+        unlabelled=frozenset(["relations"]),
+        annotated=(),
+    )
+
+
+def _mention(row: dict[str, str], column: str, kind: MentionKind, place: str) -> Mention:
+    words, offset = row[column], row[f"{column}-offset"].strip()
+    if not (words and offset.isdecimal() and row["Text"].startswith(words, int(offset))):
+        raise DataError(f"{place}: {column} is {words!r}, which is not at the offset {offset}.")
+    return Mention(int(offset), int(offset) + len(words), words, kind)

@@ -1,0 +1,86 @@
+"""What the heads should give for one window."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spanwise.arrays import Arrays, Bools, Ints
+from spanwise.decoding.layout import entity_groups
+from spanwise.decoding.mentions import candidate_spans
+from spanwise.decoding.phrases import Phrase
+from spanwise.learning.layers.losses import IGNORED
+from spanwise.learning.tasks.graph.examples import GraphExample
+from spanwise.runtime.graph_settings import GraphSettings
+
+
+@dataclass(frozen=True, slots=True)
+class RelationGroup:
+    """A run of the window's names, with the gold of their entities in order of first name."""
+
+    names: slice
+    relations: Bools  # (head, tail, relation)
+    evidence: Bools  # (head, tail, sentence)
+
+
+def loss_counts(example: GraphExample, settings: GraphSettings) -> Counter[str]:
+    """The window's part of each loss's divisor."""
+    kinds, n_names = example.coverage.kinds, len(example.names)
+    counts = Counter(link=n_names, reference=len(example.anaphors))
+    counts["mention"] = max(n_names, 1) * ("name" in kinds)
+    counts["description"] = max(len(descriptions(example)), 1) * ("nominal" in kinds)
+    for group in relation_groups(example, settings):
+        cited_pairs = int(group.evidence.any(axis=-1).sum())
+        counts.update(relation=len(group.relations), evidence=cited_pairs)
+    return counts
+
+
+def descriptions(example: GraphExample) -> list[Phrase]:
+    return [phrase for phrase in example.anaphors if phrase.kind == "nominal"]
+
+
+def span_classes(example: GraphExample, phrases: Iterable[Phrase], longest: int) -> Ints:
+    candidates = candidate_spans(example.sentence, longest)
+    classes = np.zeros(candidates.shape, dtype=np.int64)
+    for phrase in phrases:
+        if phrase.last - phrase.first < longest:
+            classes[phrase.first - example.offset, phrase.last - phrase.first] = 1 + phrase.label
+    return np.where(candidates, classes, IGNORED)
+
+
+def reference_targets(example: GraphExample, anaphors: Sequence[Phrase], pairs: Arrays) -> Arrays:
+    """The `owners` and `wanted` of `reference_loss`, for the window's names and these anaphors."""
+    columns: dict[int, int] = {}
+    # Where pronouns are annotated, one without a label refers to nothing that has a label.
+    stray = 0 if "pronoun" in example.coverage.kinds else -1
+    owner = np.array(
+        [columns.setdefault(entity, 1 + len(columns)) for entity in example.entities]
+        + [
+            columns.setdefault(example.anaphors[anaphor], 1 + len(columns))
+            if anaphor in example.anaphors
+            else (stray if anaphor.kind == "pronoun" else -1)
+            for anaphor in anaphors
+        ]
+    )
+    owners = owner[:, None] == np.arange(1 + len(columns))
+    reachable = np.zeros(len(owner), dtype=bool)
+    reachable[pairs["anaphors"][owner[pairs["anaphors"]] == owner[pairs["candidates"]]]] = True
+    wanted = owners.copy()
+    wanted[:, 0] |= (owner >= 0) & ~reachable
+    return {"owners": owners.astype(np.float32), "wanted": wanted[len(example.names) :]}
+
+
+def relation_groups(example: GraphExample, settings: GraphSettings) -> Iterator[RelationGroup]:
+    if example.facts is None or not settings.relation_types:
+        return
+    sentences = np.arange(example.sentence[0], example.sentence[-1] + 1)
+    for names in entity_groups(example.entities):
+        row = {entity: index for index, entity in enumerate(dict.fromkeys(example.entities[names]))}
+        relations = np.zeros((len(row), len(row), len(settings.relation_types)), dtype=bool)
+        evidence = np.zeros((len(row), len(row), len(sentences)), dtype=bool)
+        for fact in example.facts:
+            if fact.head in row and fact.tail in row:
+                relations[row[fact.head], row[fact.tail], fact.relation] = True
+                evidence[row[fact.head], row[fact.tail]] |= [s in fact.sentences for s in sentences]
+        yield RelationGroup(names, relations, evidence)

@@ -1,0 +1,44 @@
+"""A text's windows through a model's `encode` stage, on several threads and in order."""
+
+from collections.abc import Callable, Iterator
+
+from spanwise.arrays import Arrays
+from spanwise.errors import ModelError
+from spanwise.runtime.backend import Backend
+from spanwise.runtime.threads import ordered_map
+from spanwise.text.segmentation import Segmentation
+from spanwise.text.windows import Window, Windowing
+
+Progress = Callable[[int], None]  # told how many more characters have been read
+
+
+def encoded_windows(
+    words: Segmentation,
+    windowing: Windowing,
+    backend: Backend,
+    threads: int,
+    progress: Progress | None = None,
+) -> Iterator[tuple[Window, Arrays]]:
+    pieces = windowing.tokenizer.split(words)
+    windows = list(windowing.plan(words, pieces))
+    done = 0
+    for window, encoded in ordered_map(
+        lambda window: (window, backend.run("encode", windowing.inputs(pieces, window))),
+        windows,
+        threads=threads if len(windows) > 1 else 1,
+    ):
+        yield window, encoded
+        if progress and window.own_end < len(words):
+            reached = int(words.starts[window.own_end])
+            progress(reached - done)
+            done = reached
+    if progress:
+        progress(len(words.text) - done)
+
+
+def check_labels(model: str, found: tuple[int, ...], expected: tuple[int, ...]) -> None:
+    if found != expected:
+        raise ModelError(
+            f"The model {model} is damaged: the labels in its manifest do not fit its weights. "
+            "Undo any edit of them."
+        )

@@ -1,0 +1,23 @@
+"""The kind of a mention whose data set or model does not say."""
+
+import regex
+
+from spanwise.document import MentionKind
+from spanwise.text.pronouns import PRONOUNS
+
+_DETERMINERS = frozenset("a an the this that these those some any no each every all both".split())
+_PARTICLES = frozenset("the of and de du da di del van von der la le s".split())
+
+
+def guess_kind(mention: str) -> MentionKind:
+    """A name is capitalised throughout, but for its particles."""
+    words = regex.findall(r"\w+", mention)
+    if len(words) == 1 and words[0].lower() in PRONOUNS and words[0] not in ("US", "IT"):
+        return "pronoun"
+    content = [word for word in words if word.lower() not in _PARTICLES]
+    opens_plainly = (
+        not content or content[0].lower() in _DETERMINERS or content[0].lower() in PRONOUNS
+    )
+    if opens_plainly and not (content and content[0].isupper() and len(content[0]) > 1):
+        return "nominal"
+    return "nominal" if any(word.islower() for word in content) else "name"
