@@ -9,7 +9,7 @@ demo: $(VENV)/.runtime
 	@$(BIN)/spanwise extract examples/lovelace.txt --format table
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

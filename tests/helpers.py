@@ -8,6 +8,10 @@ from itertools import pairwise
 
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
+from spanwise import Document, Entity, Mention
+from spanwise.formats.documents import best_name
+from spanwise.text.kinds import guess_kind
+
 TOKENIZER_KINDS = ("wordpiece", "bpe", "unigram")
 
 PEOPLE = ["Ana Berg", "Ivo Lund", "Mia Holt", "Leo Varga", "Eva Roth", "Tom Okafor"]
@@ -40,6 +44,36 @@ def toy_document(seed):
             relations.append(fact | {"evidence": [{"start": start, "end": end}]})
         text += sentence + " "
     return {"format": 1, "id": seed, "text": text, "entities": entities, "relations": relations}
+
+
+def marked(markup, label="PER", score=None):
+    """A document from a text with its chains in brackets, as "[0 Ann] met [1 [0 her] son]"."""
+    text, opened, chains = "", [], {}
+    for chain, closing, plain in re.findall(r"\[(\d+) |(\])|([^][]+)", markup):
+        text += plain
+        if chain:
+            opened.append((int(chain), len(text)))
+        elif closing:
+            number, start = opened.pop()
+            mention = Mention(start, len(text), text[start:], guess_kind(text[start:]), score)
+            chains.setdefault(number, []).append(mention)
+    ordered = [sorted(chains[n], key=lambda m: (m.start, m.end)) for n in sorted(chains)]
+    entities = [Entity(n, best_name(chain), label, chain) for n, chain in enumerate(ordered)]
+    return Document(text, entities=entities, unlabelled=frozenset(["relations"]))
+
+
+def toy_story(seed):
+    """A woman and a man in either order, then pronouns and a description for them."""
+    rng = random.Random(seed)
+    pair = [f"[0 {rng.choice(PEOPLE[::2])}]", f"[1 {rng.choice(PEOPLE[1::2])}]"]
+    rng.shuffle(pair)
+    later = ["[0 She] never saw [1 him].", "[1 He] works for [0 her].", "[1 The man] was born."]
+    rng.shuffle(later)
+    return marked(" ".join(["{} works for {}.".format(*pair), *later]))
+
+
+def chain_texts(document):
+    return sorted([mention.text for mention in entity.mentions] for entity in document.entities)
 
 
 def docred_article(**changes):
@@ -146,10 +180,15 @@ def entity_at(document, start):
     return entity
 
 
-def assert_well_formed(document):
+def assert_well_formed(document, flat_names=True):
     """What format 1 promises of every extracted document."""
     spans = mention_spans(document)
-    assert all(end <= start for (_, end), (start, _) in pairwise(spans))
+    assert len(set(spans)) == len(spans)
+    assert not any(a < c < b < d for (a, b), (c, d) in pairwise(spans)), "mentions cross"
+    names = sorted(
+        (m.start, m.end) for e in document.entities for m in e.mentions if m.kind == "name"
+    )
+    assert not flat_names or all(end <= start for (_, end), (start, _) in pairwise(names))
     assert [entity.id for entity in document.entities] == list(range(len(document.entities)))
     for entity in document.entities:
         for mention in entity.mentions:

@@ -6,6 +6,7 @@ import pytest
 
 import spanwise
 from spanwise.formats.datasets import DatasetReader
+from spanwise.formats.submissions import chain_submission, score_coreference
 
 pytestmark = pytest.mark.filterwarnings("ignore::spanwise.SpanwiseWarning")
 
@@ -31,12 +32,34 @@ def test_every_article_is_read(public_data, name, count):
         ("glue/MRPC/dev.tsv", "glue", 408),
         ("glue/CoLA/dev.tsv", "glue", 1043),
         ("mcqa/dream/dev.json.gz", "dream", 2040),
+        ("gum/conllu/dev", "corefud", 30),
+        ("gum/ontogum_conll/dev", "conll", 30),
     ],
 )
 def test_data_sets_have_their_published_sizes(public_data, name, data_format, count):
     items = DatasetReader().read(public_data / name)
     assert {item.data_format for item in items} == {data_format}
     assert sum(len(item.document.questions) or 1 for item in items) == count
+
+
+def test_coreference_scores_equal_the_reference_scorers(public_data):
+    folder, checked = public_data / "coref_scorer_cases", 0
+    for case in json.loads((folder / "expected.json").read_text("utf-8")):
+        scores = score_coreference(folder / case["key"], folder / case["response"], DatasetReader())
+        for theirs, ours in {"muc": "muc", "bcub": "b_cubed", "ceafe": "ceaf_e"}.items():
+            for measure, value in case["expected"].get(theirs, {}).items():
+                found = scores[f"{ours}_{measure}"] / 100
+                assert found == pytest.approx(value, abs=1e-4), (case["id"], theirs, measure)
+                checked += 1
+    assert checked == 3 * (28 + 16 + 10)
+
+
+@pytest.mark.parametrize("name", ["gum/conllu/dev", "gum/ontogum_conll/dev"])
+def test_gold_chains_written_back_score_in_full(public_data, tmp_path, name):
+    items = DatasetReader().read(public_data / name)
+    written = tmp_path / "written"
+    written.write_text(chain_submission(items, (item.document for item in items)), "utf-8")
+    assert score_coreference(public_data / name, written, DatasetReader())["coref_f1"] == 100
 
 
 def test_the_bundled_model_keeps_its_dev_scores(cli, public_data):

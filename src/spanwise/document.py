@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 if TYPE_CHECKING:
     import networkx
 
+    from spanwise.text.resolved import ResolvedText
+
 MentionKind = Literal["name", "nominal", "pronoun"]
 Layer = Literal["entities", "relations"]
 
@@ -115,6 +117,15 @@ class Document:
         """The relations as (head name, label, tail name)."""
         names = {entity.id: entity.name for entity in self.entities}
         return [(names[r.head], r.label, names[r.tail]) for r in self.relations]
+
+    def resolved_text(self, *, min_score: float = 0.5) -> ResolvedText:
+        """The text with names in place of the pronouns that score at least `min_score`.
+
+        The result is a string whose `original(start, end)` maps back to this document's offsets.
+        """
+        from spanwise.text.resolution import resolve_pronouns
+
+        return resolve_pronouns(self, min_score)
 
     def to_dict(self) -> dict[str, Any]:
         """The document in format 1, as plain Python values."""

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from spanwise import Document
+from spanwise.formats.datasets import DatasetReader
 
 from helpers import write_jsonl
 
@@ -49,6 +50,25 @@ def test_json_is_an_object_for_one_text_and_a_list_for_a_collection(cli):
     assert cli("extract", ".", "-o", "all.json").out == ""
     assert cli("extract", ".", "-o", "all.json").status == 0  # and does not read its own output
     assert [d["id"] for d in json.loads(Path("all.json").read_text())] == ["a.txt", "x", "y"]
+
+
+def test_text_has_names_for_pronouns_and_keeps_its_lines(cli):
+    Path("c.txt").write_bytes(b"Marie Curie was born in Warsaw.\r\nShe left in 1891.")
+    cli("extract", "c.txt", "a.txt", "-o", "resolved.txt")
+    expected = f"Marie Curie was born in Warsaw.\r\nMarie Curie left in 1891.\n\n{TEXT}"
+    assert Path("resolved.txt").read_bytes() == expected.encode()
+
+
+def test_text_cannot_steer_a_terminal(cli, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert cli("extract", "-", "--format", "text", stdin=b"a\x1b[2J\tb\r\n").out == "a\\x1b[2J\tb\n"
+
+
+@pytest.mark.parametrize("name", ["chains.conll", "chains.conllu"])
+def test_chains_are_written_for_scorers(cli, name):
+    cli("extract", "a.txt", "b.jsonl", "-o", name)
+    items = DatasetReader().read(Path(name))
+    assert [len(item.document.entities) for item in items] == [3, 3, 0]
 
 
 def test_the_table_shows_relations_with_their_evidence(cli):

@@ -16,9 +16,11 @@ from helpers import (
     TINY_HEADS,
     TOKENIZER_KINDS,
     assert_well_formed,
+    chain_texts,
     docred_article,
     save_tiny_encoder,
     toy_document,
+    toy_story,
     write_jsonl,
 )
 
@@ -59,7 +61,8 @@ def test_a_trained_model_reads_a_new_text(toy_model, backend):
 
 
 def test_gradients_reach_every_weight(start):
-    task, examples = start(map(toy_document, range(4)), incomplete=True)
+    records = [*map(toy_document, range(4)), toy_story(0).to_dict()]
+    task, examples = start(records, incomplete=True)
     torch.nn.init.normal_(task.model.relations.reasoner.correct.weight)  # it starts at zero
     sum(task.model(task.collate(examples)).values()).backward()
     assert [n for n, w in task.model.named_parameters() if w.grad is None or not w.grad.any()] == []
@@ -81,6 +84,33 @@ def test_unannotated_relations_are_not_taken_as_absent(start):
     assert [loss > 0 for loss in losses] == [True, False, True]
 
 
+@pytest.mark.parametrize(
+    ("kinds", "taught"),
+    [
+        (["name", "nominal", "pronoun"], {"mention", "description", "reference"}),
+        (["name"], {"mention"}),
+        ([], {"reference"}),  # as in GAP, which marks one pronoun and two of the names
+    ],
+)
+def test_a_document_teaches_only_the_kinds_that_it_labels(start, kinds, taught):
+    record = toy_story(1).to_dict() | {"annotated": kinds}
+    for entity in record["entities"] if kinds == ["name"] else []:
+        entity["mentions"] = [m for m in entity["mentions"] if m["kind"] == "name"]
+    task, examples = start([toy_story(0).to_dict(), record])
+    losses = task.model(task.collate(examples[1:]))
+    assert {name for name in ("mention", "description", "reference") if losses[name]} == taught
+
+
+def test_a_model_learns_pronouns_and_descriptions(toy_recipe, tmp_path):
+    train = write_jsonl(tmp_path / "stories.jsonl", (toy_story(n).to_dict() for n in range(60)))
+    changes = {"train": train, "dev": None, "epochs": 12}
+    scores = spanwise.train("graph", output=tmp_path / "model", **toy_recipe | changes)
+    assert scores["pronoun_f1"] > 90
+    story = toy_story(99)
+    found = Extractor.load(tmp_path / "model", backend="torch").extract(story.text)
+    assert chain_texts(found) == chain_texts(story)
+
+
 def test_a_long_document_is_trained_on_to_its_end(start):
     record = toy_document(0)
     record["text"] += "It was so. " * 40 + "Oslo."
@@ -96,7 +126,7 @@ def test_a_long_document_is_trained_on_to_its_end(start):
     [
         ({"start": 1, "end": 3}, "inside a word"),
         ({"start": 0, "end": 25}, "more words than"),
-        ({"start": 0, "end": 3, "kind": "pronoun"}, "pronouns and descriptions"),
+        ({"start": 0, "end": 47, "kind": "nominal"}, "descriptions of more than"),
     ],
 )
 def test_labels_that_cannot_be_learned_are_counted(start, mention, note):

@@ -9,7 +9,13 @@ from torch.nn import functional
 from torch.testing import assert_close
 
 from spanwise.learning.layers.extractors import PmrExtractor
-from spanwise.learning.layers.losses import binary_loss, incomplete_label_loss, ranking_loss
+from spanwise.learning.layers.losses import (
+    binary_loss,
+    incomplete_label_loss,
+    partly_labelled_span_loss,
+    ranking_loss,
+)
+from spanwise.learning.layers.references import reference_loss
 from spanwise.learning.layers.relations import GroupedBilinear, PathReasoner, pool_entities
 from spanwise.learning.layers.spans import SpanScorer
 
@@ -99,3 +105,24 @@ def test_a_rotary_logit_depends_on_the_spans_length_and_not_on_its_place():
     assert len(set(logits[0].tolist())) == 9
     first, last = torch.tensor([2, 3, 6]), torch.tensor([2, 5, 8])
     assert_close(head.words(states[0], first, last), (logits[first][:, last], logits[0, :1]))
+
+
+def test_an_unlabelled_class_counts_as_none():
+    logits, unlabelled = torch.randn(2, 4), torch.tensor([False, False, True, False])
+    p = logits.softmax(dim=-1)
+    loss = partly_labelled_span_loss(logits, torch.tensor([0, 3]), unlabelled=unlabelled)
+    assert_close(loss, -(p[0, 0] + p[0, 2]).log() - p[1, 3].log())
+
+
+def test_the_reference_loss_sums_over_every_path_to_the_entity():
+    # Two names, of entities 1 and 2; two anaphors without a label; and one of entity 2.
+    owners = torch.tensor([[0, 1, 0], [0, 0, 1], [0, 0, 0], [0, 0, 0], [0, 0, 1.0]])
+    choices = torch.randn(3, 5).masked_fill(torch.ones(3, 5).triu(2).bool(), -math.inf)
+
+    def reaches(mention):
+        if mention < 2:
+            return float(mention == 1)
+        p = functional.pad(choices[mention - 2], (1, 0)).softmax(dim=0)[1:]
+        return sum(p[earlier] * reaches(earlier) for earlier in range(mention))
+
+    assert_close(reference_loss(choices, owners, owners[2:].bool()), -reaches(4).log())

@@ -22,7 +22,9 @@ def recipe_from(tmp_path, toml, **overrides):
 @pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.name)
 def test_the_projects_recipes_are_valid_and_survive_saving(path, tmp_path):
     task = tomllib.loads(path.read_text("utf-8"))["task"]
-    recipe = load_recipe(task, path, {"train": "a"} if path.parent.name == "pmr" else {})
+    recipe = load_recipe(
+        task, path, {"train": "a"} if "[[train]]" not in path.read_text("utf-8") else {}
+    )
     parse_section(recipe.model, task_named(task).options, path.name)
     (tmp_path / "saved.toml").write_text(recipe.to_toml(), "utf-8")
     assert load_recipe(task, tmp_path / "saved.toml", {}) == recipe
@@ -51,9 +53,9 @@ def test_a_bad_recipe_is_refused_by_file_and_key(tmp_path, toml, cause):
         recipe_from(tmp_path, toml)
 
 
-def schedule(lengths, sources=None, **settings):
+def schedule(lengths, sources=None, enough_steps=None, **settings):
     recipe = load_recipe("graph", None, {"train": "a", "batch_size": 4, **settings})
-    return Schedule(lengths, sources or [0] * len(lengths), recipe)
+    return Schedule(lengths, sources or [0] * len(lengths), recipe, enough_steps=enough_steps)
 
 
 def test_each_epoch_has_each_example_as_often_as_its_source_says():
@@ -76,3 +78,20 @@ def test_the_rate_warms_up_and_decays():
     plan = schedule([5] * 4, max_steps=10, warmup=0.2)
     expected = [0.5, 1, 1, 7 / 8, 6 / 8, 5 / 8, 4 / 8, 3 / 8, 2 / 8, 1 / 8]
     assert [plan.rate(step.number) for step in plan.steps()] == expected
+
+
+def test_a_share_of_a_source_takes_its_examples_in_turn():
+    steps = list(schedule([5] * 400, train=[{"path": "a", "share": 0.25}], epochs=4).steps())
+    assert Counter(i for step in steps for i in step.examples) == dict.fromkeys(range(400), 1)
+    assert 70 < sum(len(step.examples) for step in steps if step.epoch == 1) < 130
+
+
+def test_a_step_of_long_examples_is_smaller():
+    lengths = np.array([10] * 8 + [60] * 4 + [200])
+    steps = schedule(lengths, epochs=1, step_pieces=120).steps()
+    assert sorted(len(step.examples) for step in steps) == [1, 2, 2, 4, 4]
+
+
+@pytest.mark.parametrize(("examples", "epochs"), [(8, 10), (160, 5), (4000, 3)])
+def test_a_default_run_is_shorter_on_larger_data(examples, epochs):
+    assert schedule([5] * examples, enough_steps=200).total_steps == epochs * examples // 4

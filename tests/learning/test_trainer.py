@@ -14,7 +14,7 @@ from spanwise import DataError, ModelError, SpanwiseWarning, UsageError
 from spanwise.learning.recipe import load_recipe
 from spanwise.learning.tasks.graph.task import GraphTask
 
-from helpers import TINY_HEADS, toy_document, write_jsonl
+from helpers import TINY_HEADS, save_tiny_encoder, toy_document, write_jsonl
 
 NO_DROPOUT = TINY_HEADS | {"dropout": 0.0}
 
@@ -127,6 +127,17 @@ def test_the_encoder_and_the_heads_have_their_own_rates(train, toy_recipe):
     assert torch.equal(still[f"encoder.transformer.{name}"], base[name])
     assert not torch.equal(moved[f"encoder.transformer.{name}"], base[name])
     assert still["encoder.cases.weight"].any()
+
+
+def test_frozen_layers_stay_as_they_were(train, tmp_path):
+    base = save_tiny_encoder(tmp_path / "deep", num_hidden_layers=2)
+    before, after = weights(base), weights(train(base=base, freeze_layers=1, max_steps=2))
+    kept = {
+        n for n, w in before.items() if torch.equal(after.get(f"encoder.transformer.{n}", w), w)
+    }
+    assert kept == {name for name in before if "layer.1." not in name}
+    with pytest.raises(UsageError, match="has 2 layers"):
+        train("other", base=base, freeze_layers=3)
 
 
 def test_the_best_weights_are_kept_and_patience_ends_the_run(train, monkeypatch):

@@ -1,6 +1,7 @@
 """The faults that users report in similar tools, tried on the bundled model."""
 
 import random
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -42,10 +43,32 @@ def test_two_people_stay_two_entities_across_windows(extractor):
         "Rosalind Achterberg owns the bakery in Little Fenwold. She pays Caspar Lindenhoff to "
         "drive the van. He starts at five. Achterberg relies on him.\n\n"
     )
-    document = extractor.extract(text * 60)
-    people = {e.name: len(e.mentions) for e in document.entities if e.label == "PER"}
-    assert people == {"Rosalind Achterberg": 120, "Caspar Lindenhoff": 60}
-    assert len([e for e in document.entities if e.label == "PER"]) == 2
+    people = [e for e in extractor.extract(text * 60).entities if e.label == "PER"]
+    assert [Counter(mention.text for mention in person.mentions) for person in people] == [
+        dict.fromkeys(["Rosalind Achterberg", "She", "Achterberg"], 60),
+        dict.fromkeys(["Caspar Lindenhoff", "He", "him"], 60),
+    ]
+
+
+def test_a_pronoun_finds_its_person_in_windows_that_do_not_name_her(extractor):
+    text = "Tamsin Orlebar went to sea. " + "She watched the waves, and she wrote it down. " * 150
+    assert entity_at(extractor.extract(text), text.rindex("she")).name == "Tamsin Orlebar"
+
+
+def test_a_sentence_that_only_says_she_is_evidence(extractor):
+    last = "She has worked for Halloway Ferries since 2011."
+    document = extractor.extract(f"Tamsin Orlebar was born in Vesterwick. {last}")
+    [job] = [relation for relation in document.relations if relation.property == "P108"]
+    assert document.entities[job.head].name == "Tamsin Orlebar"
+    assert last in [document.text[span.start : span.end] for span in job.evidence]
+
+
+def test_resolved_text_is_grammatical(extractor):
+    text = "Agnes Corrow, a former judge, retired in May. Her staff miss her, but she's writing."
+    assert extractor.extract(text).resolved_text() == (
+        "Agnes Corrow, a former judge, retired in May. Agnes Corrow's staff miss Agnes Corrow, but "
+        "Agnes Corrow is writing."
+    )
 
 
 def test_a_surname_rejoins_its_person_many_windows_later(extractor):
@@ -166,4 +189,7 @@ def test_int8_finds_what_the_torch_back_end_finds(extractor):
     st.lists(st.text(st.characters(exclude_categories=()), max_size=6) | st.just(FERRY), max_size=6)
 )
 def test_any_string_gives_a_well_formed_document(extractor, parts):
-    assert_well_formed(extractor.extract("".join(parts)))
+    document = extractor.extract("".join(parts))
+    assert_well_formed(document)
+    resolved = document.resolved_text()
+    assert resolved.original(0, len(resolved)).end == len(document.text)

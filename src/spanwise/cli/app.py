@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import spanwise
-from spanwise.cli import evaluate, export, extract, read, train
+from spanwise.cli import evaluate, export, extract, read, score, train
 from spanwise.errors import DataError, SpanwiseError, SpanwiseWarning
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ app.command()(read.classify)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.predict)
+app.command()(score.score)
 app.command()(export.export)
 
 

@@ -25,7 +25,7 @@ def extract(
             metavar="NAME", help="Keep only this relation, by label or Wikidata id. Repeatable."
         ),
     ] = None,
-    output_format: options.Format = None,
+    output_format: options.ExportFormat = None,
     output: options.Output = None,
     input_format: options.InputFormat = None,
     threads: options.Threads = None,
@@ -35,13 +35,13 @@ def extract(
     max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
 ) -> None:
     """Find entities, coreference chains and relations in texts."""
+    from spanwise.cli.exports import EXPORTS
     from spanwise.cli.job import Job
     from spanwise.formats.inputs import InputReader
     from spanwise.view.tables import print_document
 
-    job = Job(
-        inputs, InputReader(input_format, max_characters, max_unpacked_mb), output, output_format
-    )
+    reader = InputReader(input_format, max_characters, max_unpacked_mb)
+    job = Job(inputs, reader, output, output_format, EXPORTS)
     extractor = spanwise.Extractor.load(
         model, backend=backend, device=device, threads=threads, max_characters=max_characters
     )

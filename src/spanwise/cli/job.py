@@ -1,6 +1,6 @@
 """What the reading commands share: inputs in, results out, and a failed input costs only itself."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +9,7 @@ import typer
 from rich.console import Console
 
 from spanwise.cli import outputs
+from spanwise.cli.exports import Export
 from spanwise.document import Document
 from spanwise.errors import DataError, SpanwiseError
 from spanwise.formats.inputs import InputReader
@@ -19,18 +20,21 @@ T = TypeVar("T")
 
 
 class Job:
-    """`inputs` are all the paths that the command reads."""
+    """`inputs` are all the paths that the command reads. `exports` are its further formats."""
 
     def __init__(
         self,
         inputs: list[str],
         reader: InputReader,
         output: Path | None,
-        output_format: outputs.OutputFormat | None,
+        output_format: str | None,
+        exports: Mapping[str, Export] | None = None,
     ) -> None:
         self._inputs, self._reader = inputs, reader
         self._output = None if str(output) == "-" else output
-        self._format = outputs.choose_format(output_format, self._output)
+        self._exports = exports or {}
+        suffixes = {export.suffix: name for name, export in self._exports.items()}
+        self._format = outputs.choose_format(output_format, self._output, suffixes)
         outputs.protect_inputs(inputs, self._output)
         reader.skip = outputs.identity(self._output)
         self.bar = Bar("Reading", reader.total_bytes(inputs))
@@ -70,7 +74,9 @@ class Job:
             if self._failed and not first:
                 raise typer.Exit(1)  # an earlier output file stays as it was
             counted = self.bar.count(chain(first, results), "done", pause=stream.isatty())
-            if self._format == "table":
+            if self._format in self._exports:
+                self._exports[self._format].write(counted, stream)
+            elif self._format == "table":
                 outputs.write_tables(counted, stream, show)
             elif self._format == "jsonl":
                 outputs.write_jsonl(map(as_dict, counted), stream)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from spanwise.cli.outputs import OutputFormat
+from spanwise.cli.outputs import DocumentFormat, OutputFormat
 
 MODEL_HELP = "A bundled model's name, a model folder or a hub id."
 
@@ -23,9 +23,11 @@ MaxUnpackedMb = Annotated[int, Option(min=1, help="The most that a gzipped file 
 
 INPUTS_HELP = "Text files, JSON Lines of {id, text}, folders, or - for standard input."
 Inputs = Annotated[list[str], Argument(metavar="INPUT...", help=INPUTS_HELP)]
-Format = Annotated[
-    OutputFormat | None,
-    Option("--format", help="By default table on a terminal, jsonl in a pipe, or by -o's suffix."),
+_FORMAT_HELP = "By default table on a terminal, jsonl in a pipe, or by -o's suffix."
+Format = Annotated[OutputFormat | None, Option("--format", help=_FORMAT_HELP)]
+ExportFormat = Annotated[
+    DocumentFormat | None,
+    Option("--format", help=f"{_FORMAT_HELP} text has names in place of pronouns."),
 ]
 Output = Annotated[
     Path | None, Option("--output", "-o", dir_okay=False, help="Write to this file.")

@@ -6,7 +6,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TextIO, TypeVar
@@ -19,20 +19,24 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 OutputFormat = Literal["table", "jsonl", "json"]
 
+DocumentFormat = Literal[OutputFormat, "text", "conll", "corefud"]
+
 _BY_SUFFIX: dict[str, OutputFormat] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
 _WIDTH_IN_A_FILE = 100
 
 
-def choose_format(wanted: OutputFormat | None, path: Path | None) -> OutputFormat:
+def choose_format(wanted: str | None, path: Path | None, more_suffixes: Mapping[str, str]) -> str:
     if wanted:
         return wanted
     if path is None:
         return "table" if sys.stdout.isatty() else "jsonl"
-    if path.suffix.lower() not in _BY_SUFFIX:
+    by_suffix = {**_BY_SUFFIX, **more_suffixes}
+    if path.suffix.lower() not in by_suffix:
         raise UsageError(
-            f"{path}: the suffix names no output format. Use .jsonl or .json, or give --format."
+            f"{path}: the suffix names no output format. Use one of {' '.join(by_suffix)}, or "
+            "give --format."
         )
-    return _BY_SUFFIX[path.suffix.lower()]
+    return by_suffix[path.suffix.lower()]
 
 
 def protect_inputs(inputs: Iterable[str], output: Path | None) -> None:

@@ -15,7 +15,7 @@ _FUNCTION_ARGUMENTS = ("task", "output", "config", "data_dir", "overwrite")
 
 
 def train(
-    task: Annotated[str, Argument(metavar="TASK", help="What to train: graph or reader.")],
+    task: Annotated[str, Argument(metavar="TASK", help="What to train: graph, coref or reader.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The model's folder.")],
     train: Annotated[
         list[str] | None,
@@ -31,7 +31,8 @@ def train(
         str | None,
         Option(
             metavar="M",
-            help="A spanwise model or a Hugging Face encoder. By default the bundled one.",
+            help="A spanwise model or a Hugging Face encoder. "
+            "For graph and reader, by default the bundled one.",
         ),
     ] = None,
     config: Annotated[
@@ -51,7 +52,7 @@ def train(
     shots: Annotated[
         int | None, Option(metavar="K", help="Train on K examples of each label, or K questions.")
     ] = None,
-    epochs: Annotated[int | None, Option(help="Passes over the data. By default 10.")] = None,
+    epochs: Annotated[int | None, Option(help="Passes over the data. By default up to 10.")] = None,
     max_steps: Annotated[int | None, Option(help="The most optimizer steps.")] = None,
     max_minutes: Annotated[
         float | None, Option(help="Stop after this much training. The run can go on later.")

@@ -1,6 +1,5 @@
 """Give each anaphor its entity. None ever joins two entities, so a wrong one harms only itself."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -18,15 +17,13 @@ class Referents:
     """What is known of the entities beyond their names. Those without a name count down from -1."""
 
     n_unnamed: int = 0
-    _genders: defaultdict[int, Counter[Gender]] = field(
-        default_factory=lambda: defaultdict(Counter)
-    )
+    _genders: dict[int, dict[Gender, float]] = field(default_factory=dict)
 
     def note(self, phrase: Phrase, entity: int, score: float = 1.0) -> None:
         """Count a title or a pronoun towards the entity's gender."""
         if gender := _gender(phrase):
             votes = _TITLE_VOTES if phrase.kind == "name" else score
-            self._genders[entity][gender] += votes  # type: ignore[assignment]
+            self._genders.setdefault(entity, {"he": 0.0, "she": 0.0})[gender] += votes
 
     def resolve(
         self, phrases: Sequence[Phrase], entities: Sequence[int], pairs: Arrays, logits: Floats
@@ -66,7 +63,7 @@ class Referents:
         if entity is None or entity not in self._genders:
             return 1.0
         votes = self._genders[entity]
-        return ((1 + votes[gender]) / (1 + votes.total())) ** 2
+        return ((1 + votes[gender]) / (1 + sum(votes.values()))) ** 2
 
 
 def _gender(phrase: Phrase) -> Gender | None:

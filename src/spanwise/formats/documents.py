@@ -23,6 +23,7 @@ from spanwise.errors import DataError
 from spanwise.formats.records import Record, keys_outside, parse_records
 
 FORMAT = 1
+UNTYPED = "ENTITY"  # the label of a chain whose data set or model has no types
 
 _Label = Annotated[str, msgspec.Meta(min_length=1)]
 

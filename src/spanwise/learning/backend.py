@@ -14,7 +14,8 @@ class TorchBackend:
         self._device = next(model.parameters()).device
 
     def run(self, stage: str, inputs: Arrays) -> Arrays:
-        tensors = {name: torch.tensor(array, device=self._device) for name, array in inputs.items()}
+        wanted = self._model.stages[stage].axes
+        tensors = {name: torch.tensor(inputs[name], device=self._device) for name in wanted}
         with torch.no_grad():
             outputs = getattr(self._model, stage)(**tensors)
         names = self._model.stages[stage].outputs

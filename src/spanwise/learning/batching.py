@@ -22,6 +22,17 @@ def padded_pieces(windows: Sequence[Arrays], longest: int) -> Arrays:
     return batch
 
 
+def masked_pieces(
+    window: Arrays, random: np.random.Generator, *, share: float, mask_id: int | None
+) -> Arrays:
+    """A copy of a window's inputs, with that share of its words' pieces hidden."""
+    ids = window["piece_ids"].copy()
+    words = ids[window["first_pieces"][0] : window["last_pieces"][-1] + 1]
+    if mask_id is not None:
+        words[random.random(len(words)) < share] = mask_id
+    return window | {"piece_ids": ids}
+
+
 def as_tensors(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: as_tensors(item) for key, item in value.items()}

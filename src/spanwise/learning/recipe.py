@@ -148,6 +148,17 @@ def parse_section(fields: Mapping[str, Any], schema: type[S], where: str) -> S:
         raise UsageError(f"{where}: {explain(error)}. {hint}") from None
 
 
+def parse_inherited(given: Mapping[str, Any], shape: Section, schema: type[S]) -> S:
+    """The [model] table for training a model further, whose `shape` cannot change."""
+    fixed = msgspec.structs.asdict(shape)
+    if changed := [key for key in fixed if given.get(key, fixed[key]) != fixed[key]]:
+        raise UsageError(
+            f"`model.{changed[0]}` is {fixed[changed[0]]} in the base model and cannot change. "
+            "To choose another, start from a Hugging Face encoder with --base."
+        )
+    return parse_section({**given, **fixed}, schema, "The recipe's [model]")
+
+
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))

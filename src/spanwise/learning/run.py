@@ -79,7 +79,7 @@ def run_training(
                     saved.clear()
                 (output / checkpoints.FOLDER).mkdir(exist_ok=True)
                 say(
-                    f"Training {recipe.task} from {recipe.base} on {len(examples):,} windows for "
+                    f"Training {recipe.task} from {recipe.base} on {len(examples):,} examples for "
                     f"{schedule.total_steps:,} steps ({accelerator.device.type}, "
                     f"{accelerator.mixed_precision.replace('no', 'fp32')}). "
                     f"Dev: {len(data.dev):,} records from {data.dev_origin}."

@@ -1,6 +1,7 @@
-"""MUC, B-cubed and CEAF-e for one document. Singletons count, and a mention has one chain."""
+"""MUC, B-cubed and CEAF-e. Singletons count, and a mention has one chain."""
 
-from collections.abc import Callable, Hashable, Sequence, Set
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -41,6 +42,21 @@ COREFERENCE_METRICS: dict[str, Callable[[Chains, Chains], Counts]] = {
     "b_cubed": b_cubed,
     "ceaf_e": ceaf_e,
 }
+
+
+def score_chains(pairs: Iterable[tuple[Chains, Chains]]) -> dict[str, float]:
+    """Score the (gold, predicted) chains of documents. `coref_f1` is the CoNLL score."""
+    totals: defaultdict[str, Counts] = defaultdict(Counts)
+    for pair in pairs:
+        totals["mention"] += Counts.of_sets(*(set[Hashable]().union(*side) for side in pair))
+        for name, metric in COREFERENCE_METRICS.items():
+            totals[name] += metric(*pair)
+    scores = {"coref_f1": float(np.mean([totals[name].f1 for name in COREFERENCE_METRICS]))}
+    return scores | {
+        f"{name}_{measure}": getattr(totals[name], measure)
+        for name in (*COREFERENCE_METRICS, "mention")
+        for measure in ("f1", "precision", "recall")
+    }
 
 
 def _sizes(chains: Chains) -> Floats:

@@ -23,7 +23,7 @@ def score_pronouns(pairs: Iterable[tuple[Document, Document]]) -> dict[str, floa
     totals: defaultdict[Gender, Counts] = defaultdict(Counts)
     for gold, predicted in pairs:
         named = {offset: e.id for e in gold.entities for offset in _name_offsets(e)}
-        chosen = {}
+        chosen: dict[tuple[int, int], set[int]] = {}
         for entity in predicted.entities:
             meant = {named[offset] for offset in _name_offsets(entity) if offset in named}
             chosen |= {(mention.start, mention.end): meant for mention in entity.mentions}

@@ -4,18 +4,27 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from spanwise.document import Document
 from spanwise.errors import UsageError
+from spanwise.formats.documents import UNTYPED
 from spanwise.formats.records import nearest
 from spanwise.limits import MAX_CHARACTERS
 from spanwise.runtime.backend import BackendName, load_backend
+from spanwise.runtime.coref_pass import CorefPass
+from spanwise.runtime.coref_settings import CorefSettings
 from spanwise.runtime.folder import open_model
 from spanwise.runtime.graph_document import build_document
 from spanwise.runtime.graph_pass import GraphPass
 from spanwise.runtime.graph_settings import GraphSettings
 from spanwise.runtime.texts import TextGate, checked_score
 from spanwise.runtime.threads import ordered_map, thread_count
+
+# A coreference model, as far as labels and cuts go.
+_CHAINS_ONLY = GraphSettings(
+    entity_labels=[UNTYPED], relation_types=[], window=16, overlap=0, longest_span=1
+)
 
 
 class _Abandoned(Exception):
@@ -25,8 +34,9 @@ class _Abandoned(Exception):
 class Extractor:
     """Finds entities, chains and relations. Get one with `load`; threads may share it."""
 
-    def __init__(self, graph_pass: GraphPass, gate: TextGate) -> None:
-        self._pass, self._gate = graph_pass, gate
+    def __init__(self, text_pass: GraphPass | CorefPass, gate: TextGate) -> None:
+        self._pass, self._gate = text_pass, gate
+        self._graph = text_pass.settings if isinstance(text_pass, GraphPass) else _CHAINS_ONLY
 
     @classmethod
     def load(
@@ -38,35 +48,33 @@ class Extractor:
         threads: int | None = None,
         max_characters: int = MAX_CHARACTERS,
     ) -> Extractor:
-        """Load a bundled model by name, a model folder or a hub id.
+        """Load a graph or coref model: a bundled one by name, a model folder or a hub id.
 
         The ONNX export runs by default. `backend="torch"`, or a `device` such as "cuda", needs
         the train extra. `threads` changes the speed and never the result.
         """
         threads = thread_count(threads)
         folder = open_model(model)
-        settings = folder.settings("graph", GraphSettings)
-        tokenizer = folder.tokenizer()
-        engine = load_backend(
-            folder, settings.stages, backend=backend, device=device, threads=threads
-        )
-        return cls(
-            GraphPass(settings, tokenizer, engine, threads, name=str(folder.path)),
-            TextGate(folder.manifest.language, max_characters),
-        )
+        gate = TextGate(folder.manifest.language, max_characters)
+        load = partial(load_backend, folder, backend=backend, device=device, threads=threads)
+        if folder.manifest.task == "coref":
+            coref = folder.settings("coref", CorefSettings)
+            return cls(CorefPass(coref, folder.tokenizer(), load(coref.stages), threads), gate)
+        graph, name = folder.settings("graph", GraphSettings), str(folder.path)
+        return cls(GraphPass(graph, folder.tokenizer(), load(graph.stages), threads, name), gate)
 
     @property
     def entity_labels(self) -> list[str]:
-        return list(self._pass.settings.entity_labels)
+        return list(self._graph.entity_labels)
 
     @property
     def relation_labels(self) -> list[str]:
-        return [relation.label for relation in self._pass.settings.relation_types]
+        return [relation.label for relation in self._graph.relation_types]
 
     @property
     def min_score(self) -> float:
         """The default cut for relations, chosen for the best F1 on the model's dev data."""
-        return self._pass.settings.calibration.min_score
+        return self._graph.calibration.min_score
 
     def extract(
         self,
@@ -128,13 +136,15 @@ class Extractor:
         progress: Callable[[int], None] | None,
     ) -> Document:
         source = self._gate.admit(text)
+        if isinstance(self._pass, CorefPass):
+            return self._pass.read(source, progress)
         reading = self._pass.read(source.text, progress)
-        return build_document(source, reading, self._pass.settings, min_score=min_score, only=only)
+        return build_document(source, reading, self._graph, min_score=min_score, only=only)
 
     def _indices(self, relations: Iterable[str] | None) -> set[int] | None:
         if relations is None:
             return None
-        types = self._pass.settings.relation_types
+        types = self._graph.relation_types
         indices = set()
         for name in [relations] if isinstance(relations, str) else relations:
             matches = {

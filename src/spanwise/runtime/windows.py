@@ -19,14 +19,16 @@ def encoded_windows(
     threads: int,
     progress: Progress | None = None,
 ) -> Iterator[tuple[Window, Arrays]]:
+    """Each window with the stage's inputs and outputs."""
     pieces = windowing.tokenizer.split(words)
     windows = list(windowing.plan(words, pieces))
+
+    def encode(window: Window) -> tuple[Window, Arrays]:
+        inputs = windowing.inputs(pieces, window)
+        return window, inputs | backend.run("encode", inputs)
+
     done = 0
-    for window, encoded in ordered_map(
-        lambda window: (window, backend.run("encode", windowing.inputs(pieces, window))),
-        windows,
-        threads=threads if len(windows) > 1 else 1,
-    ):
+    for window, encoded in ordered_map(encode, windows, threads=threads if len(windows) > 1 else 1):
         yield window, encoded
         if progress and window.own_end < len(words):
             reached = int(words.starts[window.own_end])

@@ -10,11 +10,9 @@ import numpy as np
 
 from spanwise.document import Document, Entity, Mention, Span
 from spanwise.errors import DataError
-from spanwise.formats.documents import best_name
+from spanwise.formats.documents import UNTYPED, best_name
 from spanwise.text.kinds import guess_kind
 from spanwise.text.segmentation import segment
-
-UNTYPED = "ENTITY"
 
 
 @dataclass(frozen=True, slots=True)

@@ -65,7 +65,8 @@ def write_conll(document: Document, sheet: TokenSheet | None = None) -> str:
 
 def _document(lines: list[str], path: Path, first_line: int, repairs: Counter[str]) -> Labelled:
     sentences: list[list[str]] = [[]]
-    brackets, rows, speakers = Brackets(), [], []
+    rows: list[int] = []
+    brackets, speakers = Brackets(), []
     for index, line in enumerate(lines[1:-1], start=1):
         place, cells = f"{path}, line {first_line + index}", _cells(line)
         if not line.strip():

@@ -10,7 +10,6 @@ from pathlib import Path
 from spanwise.document import Document, Span
 from spanwise.errors import DataError
 from spanwise.formats.datasets.chains import (
-    UNTYPED,
     Brackets,
     TokenSheet,
     sentences_of,
@@ -18,6 +17,7 @@ from spanwise.formats.datasets.chains import (
     token_brackets,
 )
 from spanwise.formats.datasets.items import Labelled
+from spanwise.formats.documents import UNTYPED
 
 _N_COLUMNS = 10
 _COMMENT = re.compile(r"#\s*([^=]*?)\s*(?:=\s*(.*?))?\s*")

@@ -9,8 +9,7 @@ from spanwise.document import Document, Entity, Mention, MentionKind
 from spanwise.errors import DataError
 from spanwise.formats.datasets.items import Labelled
 
-_NEEDED = ("ID", "Text", "Pronoun", "Pronoun-offset")
-_NEEDED += ("A", "A-offset", "A-coref", "B", "B-offset", "B-coref")
+_NEEDED = "ID Text Pronoun Pronoun-offset A A-offset A-coref B B-offset B-coref".split()
 
 
 def looks_like_gap(sample: str) -> bool:

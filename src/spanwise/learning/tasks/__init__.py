@@ -6,12 +6,14 @@ from spanwise.errors import ModelError, UsageError
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.hardware import choose_device
 from spanwise.learning.task import Task
+from spanwise.learning.tasks.coref.task import CorefTask
 from spanwise.learning.tasks.graph.task import GraphTask
 from spanwise.learning.tasks.reader.task import ReaderTask
 from spanwise.runtime.folder import ModelFolder
 
 TASKS: dict[str, type[Task[Any, Any]]] = {
     "graph": GraphTask,
+    "coref": CorefTask,
     "reader": ReaderTask,
 }
 

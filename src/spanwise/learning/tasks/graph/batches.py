@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from spanwise.learning.batching import as_tensors, padded_pieces
+from spanwise.learning.batching import as_tensors, masked_pieces, padded_pieces
 from spanwise.learning.tasks.graph.examples import GraphExample
 from spanwise.learning.tasks.graph.options import GraphOptions
 from spanwise.learning.tasks.graph.targets import loss_counts
@@ -24,11 +24,8 @@ def add_noise(
     n_labels: int,
 ) -> GraphExample:
     """Hide some pieces, now and then the letter case, and give some names a wrong label."""
-    inputs = dict(example.inputs)
-    ids, cases = inputs["piece_ids"].copy(), inputs["piece_cases"]
-    words = ids[inputs["first_pieces"][0] : inputs["last_pieces"][-1] + 1]
-    if mask_id is not None:
-        words[random.random(len(words)) < options.piece_masking] = mask_id
+    inputs = masked_pieces(example.inputs, random, share=options.piece_masking, mask_id=mask_id)
+    cases = inputs["piece_cases"]
     if random.random() < options.case_noise:
         cases = np.where(cases == Case.NONE, cases, random.choice([Case.LOWER, Case.UPPER]))
     # In prediction the later heads get the model's own labels, so they must not trust them blindly.
@@ -36,8 +33,7 @@ def add_noise(
         int(random.integers(n_labels)) if random.random() < options.label_noise else name.label
         for name in example.names
     ]
-    inputs |= {"piece_ids": ids, "piece_cases": cases}
-    return replace(example, inputs=inputs, seen_labels=seen_labels)
+    return replace(example, inputs=inputs | {"piece_cases": cases}, seen_labels=seen_labels)
 
 
 def collate(examples: Sequence[GraphExample], settings: GraphSettings) -> dict[str, Any]:

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
-
 from spanwise.decoding.calibration import Calibration
 from spanwise.document import Document
 from spanwise.errors import DataError, UsageError
 from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import parse_section
+from spanwise.learning.recipe import parse_inherited
 from spanwise.learning.tasks.graph import labels
 from spanwise.learning.tasks.graph.model import (
     ANAPHOR_WEIGHTS,
@@ -23,17 +21,11 @@ _DEFAULT_WINDOW = 512
 
 
 def inherit_options(given: dict[str, Any], shape: Shape, settings: GraphSettings) -> GraphOptions:
-    fixed = msgspec.structs.asdict(shape)
-    if changed := [key for key in fixed if given.get(key, fixed[key]) != fixed[key]]:
-        raise UsageError(
-            f"`model.{changed[0]}` is {fixed[changed[0]]} in the base model and cannot change. "
-            "To choose another, start from a Hugging Face encoder with --base."
-        )
     kept = ("window", "mention_threshold", "repeat_threshold", "reference_threshold")
     defaults = {key: getattr(settings, key) for key in kept}
     if "window" not in given:
         defaults["overlap"] = settings.overlap
-    return parse_section(defaults | given | fixed, GraphOptions, "The recipe's [model]")
+    return parse_inherited(defaults | given, shape, GraphOptions)
 
 
 def new_settings(

@@ -28,9 +28,7 @@ from spanwise.learning.recipe import DataSource, Recipe, parse_section
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.graph import batches, labels, remix
 from spanwise.learning.tasks.graph.examples import Coverage, GraphExample, document_examples
-from spanwise.learning.tasks.graph.model import (
-    GraphModel,
-)
+from spanwise.learning.tasks.graph.model import GraphModel
 from spanwise.learning.tasks.graph.options import GraphOptions, Shape
 from spanwise.learning.tasks.graph.scoring import calibrate_and_score
 from spanwise.learning.tasks.graph.setup import (

@@ -14,6 +14,8 @@ from spanwise.formats.datasets import Labelled
 from spanwise.formats.labels import distinct_labels
 from spanwise.metrics.labels import labelled_spans
 
+_COREFERENCE_FORMATS = {"conll": "coref", "gap": "graph"}  # CorefUD has types, which it can learn
+
 
 @dataclass(frozen=True, slots=True)
 class ReaderRecord:
@@ -36,6 +38,12 @@ class ReaderRecord:
 
 
 def reader_records(items: Sequence[Labelled]) -> list[ReaderRecord]:
+    if chains := [item for item in items if item.data_format in _COREFERENCE_FORMATS]:
+        name = chains[0].data_format
+        raise DataError(
+            f"{chains[0].place}: {name} data labels coreference, which a reader does not learn. "
+            f"It suits the task `{_COREFERENCE_FORMATS[name]}`."
+        )
     documents = [item.document for item in items]
     descriptions = {name: text for item in items for name, text in item.descriptions.items()}
     classes = {document.label for document in documents if document.label is not None}

@@ -1,0 +1,29 @@
+"""spanwise score"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from spanwise.cli import options
+from spanwise.cli.evaluate import print_scores
+from spanwise.limits import MAX_UNPACKED_MB
+
+
+def score(
+    metric: Annotated[
+        Literal["coref"], Argument(metavar="METRIC", help="coref: MUC, B-cubed and CEAF-e.")
+    ],
+    gold: Annotated[Path, Argument(help="The labelled file, or a folder of them.")],
+    predictions: Annotated[Path, Argument(help="Any system's output for the same texts.")],
+    singletons: Annotated[
+        bool, Option(help="Whether chains of one mention count. CorefUD's shared task omits them.")
+    ] = True,
+    max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
+) -> None:
+    """Score a file of predictions, with no model; prints one JSON object."""
+    from spanwise.formats.datasets import DatasetReader
+    from spanwise.formats.submissions import score_coreference
+
+    reader = DatasetReader(max_unpacked_mb=max_unpacked_mb)
+    print_scores(score_coreference(gold, predictions, reader, singletons=singletons))

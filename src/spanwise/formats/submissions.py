@@ -1,0 +1,104 @@
+"""Predicted chains in a data set's own format: writing them, and scoring such a file."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from spanwise.document import Document
+from spanwise.errors import DataError, warn
+from spanwise.formats.datasets import DatasetReader, Labelled
+from spanwise.formats.datasets.chains import TokenSheet
+from spanwise.formats.datasets.conll import write_conll
+from spanwise.formats.datasets.corefud import write_corefud
+from spanwise.metrics.coreference import Chains, score_chains
+
+_CHAIN_FORMATS = ("conll", "corefud", "docred", "spanwise")
+
+
+def read_chains(path: Path, reader: DatasetReader) -> list[Labelled]:
+    items = reader.read(path)
+    for item in items:
+        if item.data_format not in _CHAIN_FORMATS:
+            raise DataError(
+                f"{item.place}: {item.data_format} data has no whole coreference chains. Give "
+                "CoNLL-2012, CorefUD or spanwise documents."
+            )
+        if "entities" in item.document.unlabelled:
+            raise DataError(
+                f"{item.place}: the record has no `entities`. Give it its chains, as an empty "
+                "list if it has none."
+            )
+    return items
+
+
+def chains_of(document: Document, sheet: TokenSheet | None, *, singletons: bool = True) -> Chains:
+    """Mentions as tokens of the sheet, or without one as characters. Each has one chain."""
+    mentions = [mention for entity in document.entities for mention in entity.mentions]
+    owners = [index for index, entity in enumerate(document.entities) for _ in entity.mentions]
+    places = sheet.covering(mentions) if sheet else [(m.start, m.end) for m in mentions]
+    chains: dict[int, set[Hashable]] = {}
+    for place, owner in dict(zip(places[::-1], owners[::-1], strict=True)).items():
+        chains.setdefault(owner, set()).add(place)
+    return [chain for chain in chains.values() if singletons or len(chain) > 1]
+
+
+def chain_submission(items: Sequence[Labelled], predicted: Iterable[Document]) -> str:
+    """In the items' own lines if all came from CoNLL-2012 or all from CorefUD; else documents."""
+    formats, parts, first_id = {item.data_format for item in items}, [], 1
+    for item, document in zip(items, predicted, strict=True):
+        if formats == {"conll"}:
+            parts.append(write_conll(document, item.sheet))
+        elif formats == {"corefud"}:
+            parts.append(write_corefud(document, item.sheet, first_id=first_id))
+            first_id += len(document.entities)
+        else:
+            parts.append(document.to_json() + "\n")
+    return "".join(parts)
+
+
+def score_coreference(
+    gold: Path, predictions: Path, reader: DatasetReader, *, singletons: bool = True
+) -> dict[str, float]:
+    pairs = _paired(read_chains(gold, reader), read_chains(predictions, reader), predictions)
+    return score_chains(_comparable(key, response, singletons) for key, response in pairs)
+
+
+def _paired(
+    gold: list[Labelled], predicted: list[Labelled], path: Path
+) -> Iterator[tuple[Labelled, Labelled | None]]:
+    """By id where ids tell the documents apart and the sides share some; otherwise in order."""
+    keys, responses = ({item.document.id: item for item in side} for side in (gold, predicted))
+    distinct = (len(keys), len(responses)) == (len(gold), len(predicted))
+    if not distinct or keys.keys().isdisjoint(responses):
+        if len(gold) != len(predicted):
+            raise DataError(
+                f"{path}: it has {len(predicted)} documents and the gold data {len(gold)}, and "
+                "their ids do not say which belong together."
+            )
+        yield from zip(gold, predicted, strict=True)
+        return
+    if extra := [item for name, item in responses.items() if name not in keys]:
+        raise DataError(f"{extra[0].place}: the gold data has no {extra[0].document.id!r}.")
+    if missing := [name for name in keys if name not in responses]:
+        warn(f"{path}: gold documents that count as all missed, as {missing[0]!r}: {len(missing)}.")
+    yield from ((item, responses.get(name)) for name, item in keys.items())
+
+
+def _comparable(
+    key: Labelled, response: Labelled | None, singletons: bool
+) -> tuple[Chains, Chains]:
+    """Two files of tokens are compared by position, since a response may leave out the words."""
+    if response is None:
+        return chains_of(key.document, key.sheet, singletons=singletons), []
+    if key.document.text == response.document.text:
+        sheets = (key.sheet or response.sheet,) * 2
+    elif key.sheet and response.sheet and len(key.sheet.rows) == len(response.sheet.rows):
+        sheets = key.sheet, response.sheet
+    else:
+        raise DataError(
+            f"{response.place}: this document has neither the text nor the number of tokens of "
+            f"the gold one at {key.place}. `spanwise predict` writes predictions that fit."
+        )
+    return (
+        chains_of(key.document, sheets[0], singletons=singletons),
+        chains_of(response.document, sheets[1], singletons=singletons),
+    )

@@ -1,0 +1,1 @@
+"""The task `coref`: coarse-to-fine coreference of whole noun phrases, as in SpanBERT."""

@@ -1,0 +1,108 @@
+import pickle
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spanwise import Span
+from spanwise.text.segmentation import segment
+
+from helpers import marked
+
+ANN = "[0 Ann Reed], a retired pilot, left. "
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("[0 She] thanked [0 her] crew.", "Ann Reed thanked Ann Reed's crew."),
+        (
+            "We thanked [0 her], and met [0 her] at noon.",
+            "We thanked Ann Reed, and met Ann Reed at noon.",
+        ),
+        ("We gave [0 her] a boat. It is [0 hers].", "We gave Ann Reed a boat. It is Ann Reed's."),
+        (
+            "Let [0 her] sail [0 her] newly built boat.",
+            "Let Ann Reed sail Ann Reed's newly built boat.",
+        ),
+        ('"Hold [0 her]" said Bo.', '"Hold Ann Reed" said Bo.'),
+        ("[0 She]'s keeping it.", "Ann Reed is keeping it."),
+        ("[0 She]\u2019s never been late.", "Ann Reed has never been late."),
+        ("[0 She]'s sold the boat.", "Ann Reed has sold the boat."),
+        ("[0 She]'s finished.", "Ann Reed's finished."),
+        ("[0 She]'d gone, or [0 she]'d call.", "Ann Reed had gone, or Ann Reed would call."),
+        ("[0 She]'ll steer [0 herself].", "Ann Reed will steer herself."),
+        ('"[0 I] am late for [0 my] train."', '"Ann Reed is late for Ann Reed\'s train."'),
+        (
+            "\"[0 I]'ve won, but [0 I] don't care.\"",
+            '"Ann Reed has won, but Ann Reed doesn\'t care."',
+        ),
+        ('"[0 I] like [0 my] boat."', '"I like my boat."'),
+        ('"[0 I] cut [0 myself]."', '"I cut myself."'),
+        ('"[0 I] lost my hat."', '"I lost my hat."'),
+        ('"Have [0 you] finished?"', '"Have you finished?"'),
+        ("[0 They] are late.", "Ann Reed is late."),
+        ("[1 He] came, and [1 his] dog.", "He came, and his dog."),
+        ("[1 A porter] came, and we paid [1 him].", "A porter came, and we paid the porter."),
+        (
+            "We met [1 [0 her] sons]. [1 They]'re tall.",
+            "We met Ann Reed's sons. Ann Reed's sons are tall.",
+        ),
+        ("[1 The sons] lost [1 their] way.", "The sons lost the sons' way."),
+        ("We met [1 [2 his] sons]. [1 They] left.", "We met his sons. They left."),
+    ],
+)
+def test_a_name_takes_a_pronouns_place_where_the_sentence_stays_whole(markup, expected):
+    assert marked(ANN + markup).resolved_text() == marked(ANN).text + expected
+
+
+def test_a_name_keeps_its_article():
+    document = marked("We saw the [0 Thames]. [0 It] was low.", label="LOC")
+    assert document.resolved_text() == "We saw the Thames. The Thames was low."
+
+
+def test_a_doubtful_pronoun_stays_and_a_speaker_must_be_sure():
+    document = marked('[0 Ann] left. "[0 I] am late," [0 she] said.', score=0.7)
+    assert document.resolved_text() == 'Ann left. "I am late," Ann said.'
+    assert document.resolved_text(min_score=0.8) == document.text
+
+
+def test_offsets_map_back():
+    resolved = marked("[0 Ann Reed] lost [0 her] hat.").resolved_text()
+    assert resolved.original(resolved.index("hat"), len(resolved)) == Span(18, 22)
+    assert resolved.original(resolved.rindex("Reed"), resolved.rindex("'s")) == Span(14, 17)
+    assert pickle.loads(pickle.dumps(resolved)).replacements == resolved.replacements
+    with pytest.raises(IndexError):
+        resolved.original(0, 99)
+
+
+PARTS = ["[0 she]", "[0 her]", "[0 I]", "[0 you]", "[1 [0 her] crew]", "[1 they]", "[0 Ann]"]
+PARTS += ["'s", "'", '"', " ", " ", ". ", "\r\n", "am", "never", "é👩🏽", "\u200b"]
+
+
+@given(st.lists(st.sampled_from(PARTS), max_size=14))
+def test_everything_outside_the_replacements_is_the_original(parts):
+    document = marked("".join(parts))
+    resolved = document.resolved_text()
+    undone = str(resolved)
+    for change in reversed(resolved.replacements):
+        assert resolved.original(change.resolved.start, change.resolved.end) == change.original
+        before = document.text[change.original.start : change.original.end]
+        undone = undone[: change.resolved.start] + before + undone[change.resolved.end :]
+    assert undone == document.text
+    for match in re.finditer("é", resolved):
+        assert document.text[resolved.original(*match.span()).start] == "é"
+
+
+def test_quotations_are_numbered_and_a_blank_line_ends_one():
+    words = segment("Bo's \"one 'Two,' three\" four \u2018Five,\u2019 six \"seven\n\neight")
+    found = {
+        form: n for form, n in zip(words.forms, words.quotation, strict=True) if form.isalpha()
+    }
+    assert found == {
+        **dict.fromkeys(["Bo", "s", "four", "six", "eight"], 0),
+        **dict.fromkeys(["one", "Two", "three"], 1),
+        "Five": 2,
+        "seven": 3,
+    }
