@@ -64,11 +64,11 @@ def test_text_cannot_steer_a_terminal(cli, monkeypatch):
     assert cli("extract", "-", "--format", "text", stdin=b"a\x1b[2J\tb\r\n").out == "a\\x1b[2J\tb\n"
 
 
-@pytest.mark.parametrize("name", ["chains.conll", "chains.conllu"])
-def test_chains_are_written_for_scorers(cli, name):
+@pytest.mark.parametrize(("name", "sizes"), [("a.conll", [3, 3, 0]), ("a.conllu", [3, 3])])
+def test_chains_are_written_for_scorers(cli, name, sizes):
     cli("extract", "a.txt", "b.jsonl", "-o", name)
     items = DatasetReader().read(Path(name))
-    assert [len(item.document.entities) for item in items] == [3, 3, 0]
+    assert [len(item.document.entities) for item in items] == sizes
 
 
 def test_the_table_shows_relations_with_their_evidence(cli):

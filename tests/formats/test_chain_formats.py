@@ -84,6 +84,21 @@ def test_corefud_gives_its_own_spacing_and_types(read):
     assert [entity.label for entity in document.entities] == ["person", "person"]
 
 
+def test_each_word_of_a_fused_token_has_a_place_of_its_own(read):
+    rows = [
+        ("1-2", "del", "_"),
+        ("1", "de", "_"),
+        ("2", "el", "Entity=(e1"),
+        ("3", "rey", "Entity=e1)"),
+    ]
+    [item] = read(conllu("# newdoc", *rows))
+    assert (item.document.text, chain_texts(item.document)) == ("de el rey", [["el rey"]])
+
+
+def test_conllu_without_chains_is_unlabelled(read):
+    assert "entities" in read(conllu("# sent_id = 1", ("1", "Ann", "_")))[0].document.unlabelled
+
+
 def test_gap_joins_the_pronoun_to_the_name_that_is_meant(read):
     assert chain_texts(read(GAP)[0].document) == [["Ann"], ["Eva", "she"]]
 
@@ -152,7 +167,7 @@ def test_score_compares_tokens_whatever_the_response_calls_them(score):
 
 
 def test_score_takes_the_output_of_extract(score):
-    found = marked("[0 Ann] met [1 [0 her] son]. [1 He] left")
+    found = marked("[0 Ann] met [1 [0 her] son].\n\n[1 He] left")
     assert json.loads(score(ONTONOTES, found.to_json()).out)["coref_f1"] == 100
 
 

@@ -22,10 +22,23 @@ ANN = "[0 Ann Reed], a retired pilot, left. "
             "We thanked Ann Reed, and met Ann Reed at noon.",
         ),
         ("We gave [0 her] a boat. It is [0 hers].", "We gave Ann Reed a boat. It is Ann Reed's."),
+        ("Let [0 her] go. We took [0 her] home.", "Let her go. We took her home."),
         (
-            "Let [0 her] sail [0 her] newly built boat.",
-            "Let Ann Reed sail Ann Reed's newly built boat.",
+            "[0 Her] back hit [0 her] newly built boat.",
+            "Ann Reed's back hit Ann Reed's newly built boat.",
         ),
+        (
+            "We loved [0 her] dearly--and [0 her] $5 gift.",
+            "We loved Ann Reed dearly--and Ann Reed's $5 gift.",
+        ),
+        ("[0 She]'s considered a genius.", "Ann Reed's considered a genius."),
+        ('"Bo and [0 I] are friends."', '"Bo and I are friends."'),
+        ('"[0 I] have a dog and want a cat."', '"I have a dog and want a cat."'),
+        ('"Men who saw [0 you] were late."', '"Men who saw you were late."'),
+        ("[1 Jo and Bo] came. [1 They] are here.", "Jo and Bo came. Jo and Bo are here."),
+        ("[1 Bo's] dog bit [1 his] cat.", "Bo's dog bit Bo's cat."),
+        ("[1 Every cook] likes [1 his] pan.", "Every cook likes his pan."),
+        ("[1 A man] met [2 a man]. [1 He] hit [2 him].", "A man met a man. He hit him."),
         ('"Hold [0 her]" said Bo.', '"Hold Ann Reed" said Bo.'),
         ("[0 She]'s keeping it.", "Ann Reed is keeping it."),
         ("[0 She]\u2019s never been late.", "Ann Reed has never been late."),
@@ -60,6 +73,7 @@ def test_a_name_takes_a_pronouns_place_where_the_sentence_stays_whole(markup, ex
 def test_a_name_keeps_its_article():
     document = marked("We saw the [0 Thames]. [0 It] was low.", label="LOC")
     assert document.resolved_text() == "We saw the Thames. The Thames was low."
+    assert marked("The [0 Acme] chief left [0 it].").resolved_text() == "The Acme chief left Acme."
 
 
 def test_a_doubtful_pronoun_stays_and_a_speaker_must_be_sure():

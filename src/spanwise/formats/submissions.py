@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from spanwise.document import Document
+from spanwise.document import Document, Span
 from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.datasets.chains import TokenSheet
@@ -93,6 +93,8 @@ def _comparable(
         sheets = (key.sheet or response.sheet,) * 2
     elif key.sheet and response.sheet and len(key.sheet.rows) == len(response.sheet.rows):
         sheets = key.sheet, response.sheet
+    elif "".join(key.document.text.split()) == "".join(response.document.text.split()):
+        sheets = _letters(key.document.text), _letters(response.document.text)
     else:
         raise DataError(
             f"{response.place}: this document has neither the text nor the number of tokens of "
@@ -102,3 +104,8 @@ def _comparable(
         chains_of(key.document, sheets[0], singletons=singletons),
         chains_of(response.document, sheets[1], singletons=singletons),
     )
+
+
+def _letters(text: str) -> TokenSheet:
+    """Each visible character as a token, for two texts that differ only in their spaces."""
+    return TokenSheet([], [], [Span(i, i + 1) for i, c in enumerate(text) if not c.isspace()])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate import Accelerator, AutocastKwargs, DistributedDataParallelKwargs
 from accelerate.state import AcceleratorState
 
 from spanwise.errors import UsageError
@@ -55,8 +55,12 @@ def accelerated(device: str, precision: str) -> Iterator[Accelerator]:
     accelerator = Accelerator(
         cpu=chosen.type == "cpu",
         mixed_precision="no" if arithmetic == "fp32" else arithmetic,
-        # A batch may have no labels for one of the heads.
-        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+        kwargs_handlers=[
+            # A batch may have no labels for one of the heads.
+            DistributedDataParallelKwargs(find_unused_parameters=True),
+            # A head that first runs without gradients would be cached without them.
+            AutocastKwargs(cache_enabled=False),
+        ],
     )
     try:
         yield accelerator

@@ -1,106 +1,130 @@
 """The little English grammar that it takes to put a name in a pronoun's place.
 
-Each function looks at the lower-case words beside the pronoun, where a mark counts as a word.
+Each function looks at the lower-case words beside a mention, where a mark counts as a word, and
+answers None where those words do not settle the matter.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 
 def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-_DETERMINERS = _words(
-    "a an the this that these those some any no another my your his its our their"
-)
+_DETERMINERS = _words("a an the this that these those some any no all my your his its our their")
 _PRONOUNS = _words(
     """i you he she it we they me him her us them myself yourself himself herself itself ourselves
-    themselves something anything nothing everything someone anyone"""
+    themselves something anything nothing everything someone anyone another"""
 )
 _PREPOSITIONS = _words(
     """about above across against along among around at behind below beside between beyond by
-    despite down during from in inside into near of off on onto out outside over round through
+    despite down during from in inside into near of off on onto out outside over through
     throughout to toward towards under up upon with within without"""
 )
-_LINKS = _PREPOSITIONS | _words(
-    """after as before for like since till until and or but nor so yet if unless because although
-    though while when whenever where whether than what which who whom whose why how"""
+_OPENS_CLAUSE = _words(
+    """and or but nor so yet then now that if unless because although though while when whenever
+    where whether what which who whom whose why how"""
 )
+_LINKS = _PREPOSITIONS | _OPENS_CLAUSE | _words("after as before for like since till until than")
 _ADVERBS = _words(
     """not never always also already just still even ever often soon now then once twice again too
     here there away aside apart alone anymore anyway instead indeed perhaps together enough
-    today tonight tomorrow yesterday either all almost afterwards forever"""
+    today tonight tomorrow yesterday either almost afterwards forever sometimes"""
 )
 _MODALS = _words("can cannot could may might must shall should will would won")
 _AUXILIARIES = _MODALS | _words("is was are were be been being has have had do does did")
-_BARE_VERBS = _words("go come feel know see get say take give tell think believe become sit stay")
-_TAKES_BARE_VERB = _words("let lets letting bade")
-_LY_BEFORE_NOUNS = _words(
-    "family belly ally reply folly early only lovely daily weekly elderly lonely friendly likely"
+_FUNCTION_WORDS = _DETERMINERS | _PRONOUNS | _LINKS | _ADVERBS | _AUXILIARIES
+_NOT_ADVERBS = _words("family belly ally reply folly assembly supply lily only early")
+
+# After these, "her" may be an object with a second object or a verb behind it.
+_TAKE_TWO = _words(
+    """let lets letting bade make makes made making help helps helped helping give gives gave given
+    giving call calls called show showed offer offered teach taught tell told hear heard see saw
+    watch watched"""
 )
-_PARTICIPLES = _words(
-    """become begun born bought brought built caught come done drawn driven eaten fallen felt found
-    forgotten given gone grown heard held hidden kept known led left lost made meant met paid put
-    read run said seen sent set shown sold spent spoken stood taken taught thought told won worn
-    written broken chosen"""
+_LEAVE_IN_A_STATE = _words("leave leaves left find finds found keep keeps kept")
+# "Her back", but also "took her back".
+_NOUN_OR_NOT = _words("back home very last next every then round will stay less more much most")
+
+_BARE_PARTICIPLES = _words("become come cut hit hurt let put read run set shut")
+_PARTICIPLES = _BARE_PARTICIPLES | _words(
+    """begun born bought broken brought built caught chosen dealt done drawn driven drunk eaten
+    fallen felt fled flown forgiven forgotten fought found given gone grown heard held hidden kept
+    known laid learnt led left lent lost made meant met paid ridden risen said sat seen sent shot
+    shown slept sold sought spent spoken stolen stood struck sung sworn taken taught thought thrown
+    told torn understood won wept worn written"""
 )
-_PASTS = _PARTICIPLES | _words(
-    """ate began broke came chose did drew drove fell forgot gave got grew had knew lay ran rose sat
-    saw spoke threw took went wore wrote couldn wouldn shouldn didn hadn"""
+_PASTS = (_PARTICIPLES - _BARE_PARTICIPLES) | _words(
+    """ate began broke came chose did drew drove fell forgot gave got grew had knew ran rose saw
+    spoke threw took was went wore wrote couldn wouldn shouldn didn hadn wasn"""
 )
+_PASSIVE_WITH_OBJECT = _words("called considered named given made paid offered thought shown told")
 _PRESENTS_IN_ED = _words("need feed bleed breed speed proceed succeed exceed")
 _THIRD_PERSON = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"}
 _THIRD_PERSON |= {"aren": "isn", "weren": "wasn", "haven": "hasn", "don": "doesn"}
 
 
-def her_is_possessive(before: str, after: Sequence[str]) -> bool:
-    """It owns the next word, unless that word cannot begin a noun phrase."""
-    word, following = (*after, "", "")[:2]
-    if word == '"' or following == "-":  # her "friend"; her off-screen life
-        return word.isalnum() or following.isalnum()
-    if word == "back":
-        return before in _LINKS or following in ("was", "to", "on")
-    if word == "will":
-        return before in _LINKS
-    if not word.isalnum() or before in _TAKES_BARE_VERB:
+def her_is_possessive(before: str, after: Sequence[str]) -> bool | None:
+    """`before` is empty at the start of a sentence."""
+    word, second, third = (*after, "", "", "")[:3]
+    if word and not word.isalnum():  # her "friend", her $5 gift
+        return word in "\"'_*$£€" and second.isalnum()
+    if word and (not before or (second == "-" and third.isalnum())):  # her off-screen life
+        return True
+    if word in _NOUN_OR_NOT:
+        return True if before in _LINKS and word in ("back", "home", "will", "stay") else None
+    if not word or word in _FUNCTION_WORDS:
         return False
-    if _is_adverb(word) and word not in _ADVERBS:  # her newly built house; held her tightly
-        return _is_participle(following)
-    closed = (_DETERMINERS, _PRONOUNS, _LINKS, _ADVERBS, _AUXILIARIES, _BARE_VERBS)
-    return not any(word in words for words in closed)
+    if _is_adverb(word):  # her newly built house; held her tightly
+        return is_content(second)
+    if before in _TAKE_TWO or (before in _LEAVE_IN_A_STATE and _is_participle(word)):
+        return None
+    return True
 
 
 def full_verb(clitic: str, after: Sequence[str]) -> str | None:
-    """The verb that 's, 'd and their like stand for; None where "is" and "has" both fit."""
+    """The verb that 's, 'd and their like stand for."""
     word, following = (*after[skip_adverbs(after) :], "", "")[:2]
-    if clitic == "d":
-        return (
-            "had" if word in ("better", "been", "got", "had") or _is_participle(word) else "would"
-        )
-    if clitic != "s":
+    if clitic not in ("s", "d"):
         return {"ll": "will", "re": "are", "ve": "have", "m": "am"}[clitic]
     if word in ("been", "got", "had"):
-        return "has"
-    if _is_participle(word):
-        return "has" if following in _DETERMINERS | _PRONOUNS else None
-    return "is"
+        return "has" if clitic == "s" else "had"
+    if clitic == "d":
+        if word in _BARE_PARTICIPLES:
+            return None
+        return "had" if word == "better" or _is_participle(word) else "would"
+    if not _is_participle(word):
+        return "is"
+    has_object = following in _DETERMINERS | _PRONOUNS
+    return "has" if has_object and word not in _PASSIVE_WITH_OBJECT else None
 
 
-def third_person(verb: str) -> str | None:
-    """The form that agrees with a name; None if the word is not surely a verb."""
-    if verb in _THIRD_PERSON:
-        return _THIRD_PERSON[verb]
-    same = verb == "was" or verb in _MODALS or verb in _PASTS or _is_participle(verb)
-    return verb if same else None
+def third_person(verb: str, rest: Sequence[str]) -> str | None:
+    """The form of the verb that agrees with a name, given the rest of its sentence."""
+    if verb not in _THIRD_PERSON:
+        # "You wicked girl" has no verb, and "you walked home" is not worth the risk.
+        regular = verb.endswith("ed") and _is_participle(verb) and not is_content("".join(rest[:1]))
+        return verb if regular or verb in _MODALS or verb in _PASTS else None
+    joins = (b for a, b in pairwise(rest) if a in ("and", "or", "but"))
+    shares_subject = any(word not in _DETERMINERS | _PRONOUNS for word in joins)
+    return None if shares_subject else _THIRD_PERSON[verb]
 
 
-def is_auxiliary(word: str) -> bool:
-    """As before the subject of a question. "t" ends one such as "don't"."""
-    return word in _AUXILIARIES or word in ("am", "t")
+def opens_clause(before: str) -> bool:
+    return not before.isalnum() or before in _OPENS_CLAUSE
 
 
 def is_preposition(word: str) -> bool:
     return word in _PREPOSITIONS
+
+
+def is_content(word: str) -> bool:
+    return word.isalnum() and word not in _FUNCTION_WORDS
+
+
+def ends_noun_phrase(following: str) -> bool:
+    return not is_content(following) or following in _PASTS or _is_participle(following)
 
 
 def skip_adverbs(words: Sequence[str]) -> int:
@@ -108,7 +132,7 @@ def skip_adverbs(words: Sequence[str]) -> int:
 
 
 def _is_adverb(word: str) -> bool:
-    return word in _ADVERBS or (word.endswith("ly") and word not in _LY_BEFORE_NOUNS)
+    return word in _ADVERBS or (word.endswith("ly") and word not in _NOT_ADVERBS)
 
 
 def _is_participle(word: str) -> bool:

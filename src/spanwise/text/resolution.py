@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spanwise.document import Document, Entity, Mention, Span
 from spanwise.text import grammar
@@ -13,9 +13,17 @@ from spanwise.text.resolved import Replacement, ResolvedText
 from spanwise.text.segmentation import Segmentation, segment
 
 _SURE_SPEAKER = 0.9  # a wrong "I" puts words in someone's mouth
-_WORDS_AHEAD = 6
+_WORDS_AHEAD = 30
 _CLITICS = ("s", "d", "ll", "re", "ve", "m")
-_OPENER = re.compile(r"(an?|the|this|that|these|those)\b", re.IGNORECASE)
+_PEOPLE, _BODIES = ("per", "person"), ("org", "organization")
+_OPENER = re.compile(r"(an?|the|this|that|these|those) (?=\w)", re.IGNORECASE)
+_GENITIVE = re.compile(r"['\u2019]s$|(?<=s)['\u2019]$")
+# A description with one of these, such as "every student", is of nobody in particular.
+_INDEFINITE = re.compile(
+    r"^(th(is|at|ese|ose)$|(who|which|what|each|both|all|many|few|most|several|one)\b"
+    r"|(every|some|any|no)(one|body|thing)?\b|an? (lot|few|couple|number)\b)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,14 +48,21 @@ class _Rewriter:
             ((m, e) for e in document.entities for m in e.mentions if m.kind == "pronoun"),
             key=lambda pair: pair[0].start,
         )
+        self._names = {e.id: name for e in document.entities if (name := self._name(e))}
+        described = {
+            e.id: self._description(e) for e in document.entities if e.id not in self._names
+        }
+        # "The man hit the man" says less than the pronoun did.
+        uses = Counter(described.values())
+        self._descriptions = {e: text for e, text in described.items() if text and uses[text] == 1}
 
     def edits(self, entity: Entity) -> list[_Edit]:
-        name = self._name(entity) or self._description(entity)
+        name = self._names.get(entity.id) or self._descriptions.get(entity.id)
         if name is None:
             return []
         edits: list[_Edit] = []
         # In one sentence, "I" and "my" change together or not at all.
-        spoken: defaultdict[tuple[int, str], list[list[_Edit] | None]] = defaultdict(list)
+        spoken: defaultdict[tuple[int, str], list[list[_Edit]]] = defaultdict(list)
         for mention in entity.mentions:
             if found := self._pronoun(mention):
                 word, pronoun = found
@@ -55,101 +70,133 @@ class _Rewriter:
                 if pronoun.person in ("i", "you"):
                     spoken[int(self._words.sentence[word]), pronoun.person].append(rewritten)
                 else:
-                    edits += rewritten or []
+                    edits += rewritten
         for (sentence, person), group in spoken.items():
             if all(group) and len(group) == self._count(sentence, person):
-                edits += [edit for rewritten in group for edit in rewritten or []]
+                edits += [edit for rewritten in group for edit in rewritten]
         return edits
 
     def _name(self, entity: Entity) -> str | None:
         names = [mention for mention in entity.mentions if mention.kind == "name"]
         if not names:
             return None
-        # A name's boundaries leave out its article, as in "the Thames".
-        spelled = [m for m in names if " ".join(m.text.split()) == entity.name]
-        takes_article = spelled and all(self._before(m) == "the" for m in spelled)
-        return f"the {entity.name}" if takes_article and entity.label != "PER" else entity.name
+        # A name's edges leave out its article, as in "the Thames"; "the Acme chief" has another's.
+        spelled = [self._around(m) for m in names if " ".join(m.text.split()) == entity.name]
+        takes_article = all(before == "the" for before, _ in spelled) and any(
+            grammar.ends_noun_phrase("".join(after[:1])) for _, after in spelled
+        )
+        return "the " * takes_article + _GENITIVE.sub("", entity.name)
 
     def _description(self, entity: Entity) -> str | None:
         """The first one that can stand anywhere: "her crew" must become "Ann's crew"."""
         for mention in (m for m in entity.mentions if m.kind == "nominal"):
+            if _INDEFINITE.match(mention.text):
+                return None
             first = bisect_left(self._pronouns, mention.start, key=lambda pair: pair[0].start)
             end = bisect_left(self._pronouns, mention.end, key=lambda pair: pair[0].start)
-            edits: list[_Edit] = []
-            for pronoun, owner in self._pronouns[first:end]:
-                name = self._name(owner)
-                edits += (name and self._rewrite(pronoun, owner, name, inside=True)) or []
+            edits = [
+                edit
+                for pronoun, owner in self._pronouns[first:end]
+                if owner.id in self._names
+                for edit in self._rewrite(pronoun, owner, self._names[owner.id], copied=True)
+            ]
             written = " ".join(_apply(self._text, edits, Span(mention.start, mention.end)).split())
             if not any(word in PRONOUNS for word in re.findall(r"\w+", written.lower())):
                 opener = _OPENER.match(written)
-                return "the" + written[opener.end() :] if opener else written
+                return _GENITIVE.sub("", "the " + written[opener.end() :] if opener else written)
         return None
 
     def _rewrite(
-        self, mention: Mention, entity: Entity, name: str, *, inside: bool = False
-    ) -> list[_Edit] | None:
-        """None where the pronoun must stay. `inside` is for a description that will be copied."""
+        self, mention: Mention, entity: Entity, name: str, *, copied: bool = False
+    ) -> list[_Edit]:
+        """Nothing where the pronoun must stay. `copied` is for one inside a description."""
         if not (found := self._pronoun(mention)):
-            return None
+            return []
         word, (person, role) = found
-        speaks = person in ("i", "you")
+        speaks, named = person in ("i", "you"), entity.id in self._names
         needed = max(self._min_score, _SURE_SPEAKER * speaks)
         if mention.score is not None and mention.score < needed:
-            return None
-        if role == "reflexive" or person == "we" or (speaks and self._name(entity) is None):
-            return None
-        after, before = self._after(word), self._before(mention)
-        if mention.text[0].isupper() and not inside and (person != "i" or not before.isalnum()):
+            return []
+        if role == "reflexive" or person == "we" or (speaks and not named):
+            return []
+        before, after = self._around(mention)
+        owns = grammar.her_is_possessive(before, after) if role == "her" else role == "possessive"
+        if owns is None:
+            return []
+        plural = person == "they" and (not named or _is_plural(name, entity.label))
+        if mention.text[0].isupper() and not copied and (person != "i" or not before.isalnum()):
             name = name[0].upper() + name[1:]
-        if role == "possessive" or (role == "her" and grammar.her_is_possessive(before, after)):
-            mark = "'" if person == "they" and name.endswith("s") else "'s"
-            return [_Edit(mention.start, mention.end, name + mark, entity.id)]
+        if owns:
+            name += "'" if plural and name.endswith("s") else "'s"
+        edit = _Edit(mention.start, mention.end, name, entity.id)
+        if role not in ("subject", "either") or (
+            role == "either" and grammar.is_preposition(before)
+        ):
+            return [edit]
+        if not speaks and (person != "they" or plural):
+            return [self._uncontracted(edit, word, after)]
+        # "I", "you" and the "they" of one person or firm need another form of the verb.
+        if not grammar.opens_clause(before):
+            return []
+        singular = speaks or entity.label.lower() in _PEOPLE + _BODIES
+        return self._conjugated(
+            edit, word, after, may_change=singular and before not in ("and", "or")
+        )
 
-        # One person, spoken of as "they", needs another verb too. A firm or a crew does not.
-        singular_they = person == "they" and entity.label == "PER" and self._name(entity)
-        conjugates = speaks or bool(singular_they and not name.endswith("s"))
-        if after[:1] == ["'"] and after[1:2] and after[1] in _CLITICS:
-            if verb := grammar.full_verb(after[1], after[2:]):
-                verb = (conjugates and grammar.third_person(verb)) or verb
-                end = int(self._words.ends[word + 2])
-                return [_Edit(mention.start, end, f"{name} {verb}", entity.id)]
-            conjugates = False
-        edits = [_Edit(mention.start, mention.end, name, entity.id)]
-        is_object = role == "object" or (role == "either" and grammar.is_preposition(before))
-        if not conjugates or is_object:
-            return edits
-        skipped = grammar.skip_adverbs(after)
-        given = "".join(after[skipped : skipped + 1])
-        verb = grammar.third_person(given)
-        if verb is None or grammar.is_auxiliary(before):
-            return None
-        place = self._words.characters(word + 1 + skipped, word + 1 + skipped)
-        return edits + [_Edit(place.start, place.end, verb, entity.id)] * (verb != given)
+    def _uncontracted(self, edit: _Edit, word: int, after: list[str]) -> _Edit:
+        verb = _contracted_verb(after)
+        if verb is None:
+            return edit
+        return replace(edit, end=int(self._words.ends[word + 2]), text=f"{edit.text} {verb}")
+
+    def _conjugated(
+        self, edit: _Edit, word: int, after: list[str], *, may_change: bool
+    ) -> list[_Edit]:
+        contracted = _contracted_verb(after)
+        index = 1 if contracted else grammar.skip_adverbs(after)
+        given = contracted or "".join(after[index : index + 1])
+        verb = grammar.third_person(given, after[index + 1 :])
+        if verb is None or (verb != given and not may_change):
+            return []
+        place = self._words.characters(word + 1 + index, word + 1 + index)
+        if contracted:
+            return [replace(edit, end=place.end, text=f"{edit.text} {verb}")]
+        return [edit] if verb == given else [edit, _Edit(place.start, place.end, verb, edit.entity)]
 
     def _pronoun(self, mention: Mention) -> tuple[int, Pronoun] | None:
         words = self._words.covering_words(mention.start, mention.end)
         pronoun = PRONOUNS.get(mention.text.lower()) if mention.kind == "pronoun" else None
         return (words[0], pronoun) if words and pronoun else None
 
-    def _before(self, mention: Mention) -> str:
-        words = self._words.covering_words(mention.start, mention.end)
-        if not words or words[0] == self._words.sentence_starts[self._words.sentence[words[0]]]:
-            return ""
-        return self._words.forms[words[0] - 1].lower()
-
-    def _after(self, word: int) -> list[str]:
-        """The next words of its sentence. A mark that closes a quotation ends them."""
+    def _around(self, mention: Mention) -> tuple[str, list[str]]:
+        """The word before it in its sentence, and those after it unless a mark closes on it."""
         words = self._words
-        end = min(word + 1 + _WORDS_AHEAD, words.sentence_starts[words.sentence[word] + 1])
-        after = [form.lower() for form in words.forms[word + 1 : end]]
-        closes = after[:1] == ['"'] and not words.spaced[word + 1]
-        closes |= after[:1] == ["'"] and bool(words.spaced[word + 1 : word + 3].any())
-        return [] if closes else after
+        first, last = words.covering_words(mention.start, mention.end) or (0, len(words))
+        if last == len(words):
+            return "", []
+        opens = first == words.sentence_starts[words.sentence[first]]
+        end = min(last + 1 + _WORDS_AHEAD, words.sentence_starts[words.sentence[last] + 1])
+        after = [form.lower() for form in words.forms[last + 1 : end]]
+        closes = after and not words.spaced[last + 1]
+        has_clitic = after[:1] == ["'"] and after[1:] and not words.spaced[last + 2]
+        return "" if opens else words.forms[
+            first - 1
+        ].lower(), [] if closes and not has_clitic else after
 
     def _count(self, sentence: int, person: str) -> int:
         first, end = self._words.sentence_starts[sentence : sentence + 2]
         pronouns = (PRONOUNS.get(form.lower()) for form in self._words.forms[first:end])
         return sum(pronoun is not None and pronoun.person == person for pronoun in pronouns)
+
+
+def _contracted_verb(after: list[str]) -> str | None:
+    is_clitic = after[:1] == ["'"] and "".join(after[1:2]) in _CLITICS
+    return grammar.full_verb(after[1], after[2:]) if is_clitic else None
+
+
+def _is_plural(name: str, label: str) -> bool:
+    one_person = label.lower() in _PEOPLE and not name.lower().startswith("the ")
+    return " and " in name or (name.endswith("s") and not one_person)
 
 
 def _apply(text: str, edits: Iterable[_Edit], within: Span | None = None) -> ResolvedText:

@@ -71,9 +71,11 @@ def _document(lines: list[str], path: Path, first_line: int, repairs: Counter[st
         place, cells = f"{path}, line {first_line + index}", _cells(line)
         if not line.strip():
             sentences.append([])
+        elif line.startswith("# ") or (line.startswith("#") and len(cells) < 2):
+            continue
         elif len(cells) < 2:
             raise DataError(f"{place}: expected a token and its chains, found one column.")
-        elif not line.startswith("# "):
+        else:
             word = cells[min(_WORD_COLUMN, len(cells) - 2)]
             sentences[-1].append(_ESCAPES.get(word, word) or "_")
             speaker = cells[_SPEAKER_COLUMN] if len(cells) > _SPEAKER_COLUMN + 2 else ""

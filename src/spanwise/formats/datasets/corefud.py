@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from spanwise.formats.datasets.chains import (
     speaker_turns,
     token_brackets,
 )
-from spanwise.formats.datasets.items import Labelled
+from spanwise.formats.datasets.items import NO_GRAPH, Labelled
 from spanwise.formats.documents import UNTYPED
 
 _N_COLUMNS = 10
@@ -27,30 +27,34 @@ _USUAL_FIELDS = "eid-etype-head-other"
 
 
 def looks_like_corefud(sample: str) -> bool:
-    return bool(re.search(r"^# *(global\.Entity|newdoc)\b|^\d+\t.*\t\S*Entity=\(", sample, re.M))
+    return bool(
+        re.search(r"^# *(global\.Entity|newdoc|sent_id)\b|^\d+\t.*\t\S*Entity=\(", sample, re.M)
+    )
 
 
 def parse_corefud(text: str, path: Path, repairs: Counter[str]) -> Iterator[Labelled]:
     lines = re.split(r"\r\n|\r|\n", text.rstrip())
     declared = re.search(r"^# *global\.Entity *= *(\S+)", text, re.MULTILINE)
-    if declared is None and "Entity=" not in text:
-        raise DataError(f"{path}: this CoNLL-U file has no coreference, in `Entity` attributes.")
+    labelled = declared is not None or "Entity=" in text
     fields = (declared[1] if declared else _USUAL_FIELDS).split("-")
     openings = [i for i, line in enumerate(lines) if re.match(r"#\s*newdoc\b", line)]
     if not openings or any(line[:1].isdigit() for line in lines[: openings[0]]):
         openings.insert(0, 0)
     for first, end in pairwise([0, *openings[1:], len(lines)]):
-        parser = _Parser(fields, repairs)
+        parser = _Parser(lines[first:end], fields, repairs)
         for index, line in enumerate(lines[first:end]):
             parser.read(line, index, f"{path}, line {first + index + 1}")
         sheet = TokenSheet(lines[first:end], parser.rows, parser.spans)
         document = parser.document(path.name.partition(".")[0])
+        document = document if labelled else replace(document, unlabelled=NO_GRAPH)
         yield Labelled(document, f"{path}, line {first + 1}", sheet=sheet)
 
 
 def write_corefud(document: Document, sheet: TokenSheet | None = None, *, first_id: int = 1) -> str:
     """As `write_conll`. The ids of entities must differ across a file, hence `first_id`."""
     sheet = sheet or _new_sheet(document)
+    if not sheet.rows:
+        return ""  # CoNLL-U has no way to say that a document is empty
     names = [f"e{first_id + index}" for index in range(len(document.entities))]
     types = ["" if e.label == UNTYPED else re.sub(r"\W", "_", e.label) for e in document.entities]
     openers = [f"{name}-{kind}-1" for name, kind in zip(names, types, strict=True)]
@@ -72,6 +76,7 @@ def write_corefud(document: Document, sheet: TokenSheet | None = None, *, first_
 class _Parser:
     """Reads one document's lines into its text, as `SpaceAfter` and `newpar` lay it out."""
 
+    lines: list[str]
     fields: list[str]
     repairs: Counter[str]
     rows: list[int] = field(default_factory=list)
@@ -83,10 +88,7 @@ class _Parser:
     _speakers: list[str] = field(default_factory=list)
     _brackets: Brackets = field(default_factory=Brackets)
     _labels: dict[str, str] = field(default_factory=dict)
-    # A token of several words, as "We'll" or "du": its last word, and what is not yet given out.
-    _token_end: int = 0
-    _token: Span = field(default_factory=lambda: Span(0, 0))
-    _rest: str = ""
+    _parts: list[Span] = field(default_factory=list)  # of a token's words that are still to come
 
     def read(self, line: str, index: int, place: str) -> None:
         if comment := _COMMENT.fullmatch(line):
@@ -95,7 +97,7 @@ class _Parser:
                 self._gap = "\n\n"
         elif not line.strip():
             self._comments.pop("speaker", None)
-            self._token_end = 0
+            self._parts = []
         else:
             cells = line.rstrip("\t ").split("\t")
             if len(cells) != _N_COLUMNS or not re.fullmatch(r"\d+([-.]\d+)?", cells[0]):
@@ -117,11 +119,9 @@ class _Parser:
     def _read_row(self, number: str, form: str, misc: list[str], index: int, place: str) -> None:
         following = len(self.rows)  # where a mention begins, also on an empty node
         if "-" in number:
-            self._token_end, self._rest = int(number.partition("-")[2]), form
-            self._token = self._write(form, misc)
+            self._parts = self._write_token(number, form, misc, index)
         elif "." not in number:
-            inside = int(number) <= self._token_end
-            self.spans.append(self._part(form) if inside else self._write(form, misc))
+            self.spans.append(self._parts.pop(0) if self._parts else self._write(form, misc))
             self.rows.append(index)
             self._speakers.append(self._comments.get("speaker", ""))
         for attribute in misc:
@@ -134,13 +134,13 @@ class _Parser:
         self._gap = "" if "SpaceAfter=No" in misc else " "
         return Span(self._length - len(form), self._length)
 
-    def _part(self, form: str) -> Span:
-        """A word's place in its token, or all of the token if that is spelled otherwise."""
-        if not self._rest.startswith(form):
-            self._rest = ""
-            return self._token
-        start, self._rest = self._token.end - len(self._rest), self._rest[len(form) :]
-        return Span(start, start + len(form))
+    def _write_token(self, number: str, form: str, misc: list[str], index: int) -> list[Span]:
+        """The words of "We'll" lie inside it. Those of "du" cannot, so the text has "de le"."""
+        first, last = map(int, number.split("-"))
+        rows = (re.match(r"\d+\t([^\t]+)", line) for line in self.lines[index + 1 : index + 20])
+        words = [row[1] for row in rows if row][: last - first + 1]
+        inner = ["SpaceAfter=No"] if "".join(words) == form else []
+        return [self._write(w, misc if n == len(words) else inner) for n, w in enumerate(words, 1)]
 
     def _read_brackets(self, value: str, following: int, place: str) -> None:
         for opens, content, closes in _BRACKET.findall(value):
@@ -161,11 +161,14 @@ class _Parser:
 
 
 def _new_sheet(document: Document) -> TokenSheet:
-    text, name = document.text, " ".join(str(document.id).split())
-    lines, rows, spans = ["# newdoc" + ("" if document.id is None else f" id = {name}")], [], []
+    text, name = document.text, re.sub(r"[\s/]+", "_", str(document.id))  # "/" would name a zone
+    lines, rows = [f"# newdoc id = {' '.join(str(document.id).split())}"], []
+    spans: list[Span] = []
     for count, sentence in enumerate(sentences_of(text), start=1):
+        if not spans or text.count("\n", spans[-1].end, sentence[0].start) > 1:
+            lines.append("# newpar")
         written = " ".join(text[sentence[0].start : sentence[-1].end].split())
-        lines += [f"# sent_id = {name.replace(' ', '_')}-{count}", f"# text = {written}"]
+        lines += [f"# sent_id = {name}-{count}", f"# text = {written}"]
         for number, span in enumerate(sentence, start=1):
             misc = "SpaceAfter=No" if text[span.end : span.end + 1].strip() else "_"
             rows.append(len(lines))

@@ -1,4 +1,4 @@
-"""The layers of Lee et al. 2018, as SpanBERT has them (Joshi et al. 2020, section 4.1).
+"""The layers of Lee et al. 2018, as SpanBERT has them (Joshi et al. 2020).
 
 A network's first layer is split by the parts of its input, so that a part which many spans or
 pairs share is projected once. The function is that of one layer on the joined parts.
