@@ -2,7 +2,7 @@
 
     python benchmarks/coref_training.py DATA OUTPUT [KEY=VALUE]...
 
-Four of the 80 training books choose the weights. Run it on an idle machine, for the minutes.
+Three of the 80 training books are held out to follow the run, which keeps its last weights.
 """
 
 import json

@@ -28,14 +28,15 @@ RUNS = {
     **{f"wnut-4-{seed}-bare": wnut(4, seed, base=BARE) for seed in (42, 43, 44)},
     "genia": (
         "genia/test.jsonlines.gz",
-        {"train": "genia/dev.jsonlines.gz", "epochs": 1, "dev_share": 0.03},
+        {"train": "genia/dev.jsonlines.gz", "shots": 32, "epochs": 2},
     ),
     "sst-2": ("glue/SST-2/dev.tsv", {"train": "glue/SST-2/train.tsv.gz", "shots": 32}),
     "dream": (
         "mcqa/dream/dev.json.gz",
-        {"train": "mcqa/dream/train.json.gz", "shots": 1500, "epochs": 1, "dev_share": 0.03},
+        {"train": "mcqa/dream/train.json.gz", "shots": 300, "epochs": 1, "dev_share": 0.03},
     ),
 }
+FIRST_RECORDS = {"genia": 500, "dream": 400}  # the others are scored in full
 
 
 def main(data, output, *names):
@@ -45,7 +46,7 @@ def main(data, output, *names):
         folder, started = Path(output, name), time.perf_counter()
         spanwise.train("reader", output=folder, data_dir=data, overwrite=True, **settings)
         minutes = (time.perf_counter() - started) / 60
-        scores = evaluate(folder, Path(data, test), DatasetReader())
+        scores = evaluate(folder, Path(data, test), DatasetReader(), limit=FIRST_RECORDS.get(name))
         shown = ", ".join(f"{key} {value:.1f}" for key, value in scores.items() if "/" not in key)
         print(f"| {name} | {minutes:.1f} | {shown} |", flush=True)
 

@@ -121,7 +121,10 @@ def test_a_corrected_output_trains_the_bundled_model_further(cli, extractor):
     assert result.status == 0
     assert "Dev at step 0: typed_mention_f1 100.0" in result.err
     assert json.loads(result.out)["mention_f1"] == 100
-    assert "CC BY-SA 4.0; built on E5" in Path("mine/README.md").read_text()
+    assert (
+        "E5, by Wang et al. 2022 at Microsoft; MIT; trained on"
+        in Path("mine/README.md").read_text()
+    )
     assert "Warsaw" in cli("extract", "a.txt", "--model", "mine", "--format", "table").out
 
 

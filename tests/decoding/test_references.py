@@ -10,6 +10,7 @@ from spanwise.decoding.chains import EntityMemory
 from spanwise.decoding.phrases import Phrase
 from spanwise.decoding.pruning import coarse_inputs, prune_antecedents, prune_spans
 from spanwise.decoding.references import Referents
+from spanwise.decoding.syntax import syntax_logits
 from spanwise.text.segmentation import segment
 
 
@@ -40,6 +41,42 @@ def test_pronouns_with_no_name_make_an_entity_of_their_own():
 def test_a_title_outweighs_a_slight_lead_for_the_wrong_gender():
     [(entity, _)] = resolve("Mr. Reed met Jo and she left", [2, 4], {(2, 0): 5, (2, 1): 4})
     assert entity == 1
+
+
+def test_a_person_is_no_it():
+    words, referents = segment("Ann founded Acme and sold it"), Referents(person_label=1)
+    phrases = [Phrase.at(words, 0, 0, 1), Phrase.at(words, 2, 2, 0)]
+    for entity, name in enumerate(phrases):
+        referents.note(name, entity)
+    pairs = {"anaphors": np.array([2, 2]), "candidates": np.array([0, 1])}
+    phrases.append(Phrase.at(words, 5, 5, 0, "pronoun"))
+    assert referents.resolve(phrases, [0, 1], pairs, np.array([6.0, 3.0]))[0][0] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "is_role"),
+    [
+        ("We chose Ann as our cook.", True),
+        ("We saw Ann as our cook left.", False),
+        ("Bo's with Ann as our cook.", False),
+    ],
+)
+def test_a_role_belongs_to_the_object_before_it(text, is_role):
+    words = segment(text)
+    name = words.forms.index("Ann")
+    phrases = [Phrase.at(words, name, name, 0), Phrase.at(words, name + 2, name + 3, 0, "nominal")]
+    assert (syntax_logits(words, phrases, {"anaphors": [1], "candidates": [0]}) > 0) == is_role
+
+
+@pytest.mark.parametrize(
+    ("text", "barred"),
+    [("Bo relies on him", True), ("Bo looked behind him", False), ("A son of Bo met him", False)],
+)
+def test_an_object_is_not_its_own_subject(text, barred):
+    words = segment(text)
+    name, last = words.forms.index("Bo"), len(words) - 1
+    phrases = [Phrase.at(words, name, name, 0), Phrase.at(words, last, last, 0, "pronoun")]
+    assert (syntax_logits(words, phrases, {"anaphors": [1], "candidates": [0]}) < 0) == barred
 
 
 def test_words_that_only_look_like_pronouns_are_none():

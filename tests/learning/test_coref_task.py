@@ -19,6 +19,7 @@ from spanwise.learning.layers.coarse_to_fine import (
 )
 from spanwise.learning.recipe import load_recipe
 from spanwise.learning.tasks.coref.task import CorefTask
+from spanwise.learning.tasks.graph.task import GraphTask
 from spanwise.runtime import coref_pass
 from spanwise.runtime.folder import open_model
 
@@ -172,6 +173,12 @@ def test_further_training_keeps_the_weights_and_adds_genres(start, model):
         assert torch.equal(task.model.state_dict()[name][: len(old)], old)
     with pytest.raises(UsageError, match="cannot change"):
         start([toy_story(0)], base=open_model(model), order=1)
+
+
+def test_a_model_of_another_task_lends_its_encoder(start):
+    task, _ = start([toy_story(0)], base=open_model("graph-en"))
+    lender = GraphTask.load(open_model("graph-en"))
+    assert_close(task.model.encoder.state_dict(), lender.model.encoder.state_dict())
 
 
 def test_data_that_cannot_teach_chains_is_refused_or_counted(start):

@@ -31,8 +31,7 @@ def train(
         str | None,
         Option(
             metavar="M",
-            help="A spanwise model or a Hugging Face encoder. "
-            "For graph and reader, by default the bundled one.",
+            help="A spanwise model or a Hugging Face encoder. By default a bundled one.",
         ),
     ] = None,
     config: Annotated[

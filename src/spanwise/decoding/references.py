@@ -1,5 +1,6 @@
 """Give each anaphor its entity. None ever joins two entities, so a wrong one harms only itself."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -7,20 +8,30 @@ import numpy as np
 
 from spanwise.arrays import Arrays, Floats
 from spanwise.decoding.phrases import Phrase
-from spanwise.text.pronouns import Gender, gender_of
+from spanwise.text.pronouns import PRONOUNS, Gender, gender_of
 
 _TITLE_VOTES = 4.0
+_VOTE_POWER = 4
+_PERSON_AS_IT = 0.002
+_UNINTRODUCED = 0.25  # a "he" or "she" who has neither a name nor a description
 
 
 @dataclass(slots=True)
 class Referents:
     """What is known of the entities beyond their names. Those without a name count down from -1."""
 
+    person_label: int | None = None
     n_unnamed: int = 0
-    _genders: dict[int, dict[Gender, float]] = field(default_factory=dict)
+    _described: set[int] = field(default_factory=set)
+    _personhood: Counter[int] = field(default_factory=Counter)  # names of people less other names
+    _genders: dict[int, dict[str, float]] = field(default_factory=dict)
 
     def note(self, phrase: Phrase, entity: int, score: float = 1.0) -> None:
-        """Count a title or a pronoun towards the entity's gender."""
+        """Count a title or a pronoun towards the entity's gender, and a name towards its type."""
+        if phrase.kind == "nominal":
+            self._described.add(entity)
+        if phrase.kind == "name":
+            self._personhood[entity] += 1 if phrase.label == self.person_label else -1
         if gender := _gender(phrase):
             votes = _TITLE_VOTES if phrase.kind == "name" else score
             self._genders.setdefault(entity, {"he": 0.0, "she": 0.0})[gender] += votes
@@ -47,8 +58,10 @@ class Referents:
         resolved = []
         for index, choice in enumerate(choices, start=n_known):
             odds = choice @ belongs
-            if gender := _gender(phrases[index]):
-                odds *= [self._agreement(entity, gender) for entity in columns]
+            phrase = phrases[index]
+            if phrase.kind == "pronoun":
+                person = PRONOUNS[phrase.spelling].person if phrase.spelling in PRONOUNS else ""
+                odds *= [self._agreement(entity, person) for entity in columns]
             belongs[index] = odds / odds.sum()
             best = int(odds.argmax())
             entity, score = columns[best], float(belongs[index, best])
@@ -59,11 +72,18 @@ class Referents:
             resolved.append((entity, score))
         return resolved
 
-    def _agreement(self, entity: int | None, gender: Gender) -> float:
-        if entity is None or entity not in self._genders:
+    def _agreement(self, entity: int | None, person: str) -> float:
+        """A factor on the odds that a pronoun with this subject form means the entity."""
+        if person not in ("he", "she", "it"):
             return 1.0
-        votes = self._genders[entity]
-        return ((1 + votes[gender]) / (1 + sum(votes.values()))) ** 2
+        introduced = entity is not None and (entity >= 0 or entity in self._described)
+        prior = 1.0 if introduced or person == "it" else _UNINTRODUCED
+        if entity is None:
+            return prior
+        if person == "it" and self._personhood[entity] > 0:
+            return _PERSON_AS_IT
+        votes = self._genders.get(entity, {})
+        return prior * ((1 + votes.get(person, 0)) / (1 + sum(votes.values()))) ** _VOTE_POWER
 
 
 def _gender(phrase: Phrase) -> Gender | None:

@@ -18,7 +18,9 @@ from torch import Tensor, nn
 
 from spanwise.arrays import Floats
 from spanwise.learning.checkpoints import save_tensors
-from spanwise.runtime.folder import WEIGHTS, ModelFolder
+from spanwise.learning.encoder import Encoder
+from spanwise.runtime.folder import ARCHITECTURE, WEIGHTS, ModelFolder
+from spanwise.text.pieces import PieceTokenizer
 
 WEIGHT_INDEX = "weight_index.safetensors"
 
@@ -38,6 +40,16 @@ def load_weights(model: nn.Module, folder: ModelFolder, *, fresh: tuple[str, ...
         if name not in saved or any(np.greater(saved[name].shape, weight.shape)):
             raise folder.damaged(f"the weight {name} is missing or has the wrong shape")
         weight[tuple(map(slice, saved[name].shape))] = saved[name]
+
+
+def encoder_of(base: ModelFolder | str, *, dropout: float) -> tuple[Encoder, PieceTokenizer]:
+    """A Hugging Face encoder, or that of a spanwise model without its heads."""
+    if isinstance(base, str):
+        return Encoder.pretrained(base, dropout=dropout)
+    config = json.loads(base.file(ARCHITECTURE).read_bytes())["encoder"]
+    encoder = Encoder.from_config(config, dropout=dropout)
+    load_weights(nn.ModuleDict({"encoder": encoder}), base)
+    return encoder, base.tokenizer()
 
 
 def write_weight_index(model: nn.Module, graphs: Iterable[Path], path: Path) -> None:

@@ -12,6 +12,7 @@ from spanwise.decoding.mentions import MentionDecoder, ScoredSpan, candidate_spa
 from spanwise.decoding.names import link_inputs
 from spanwise.decoding.phrases import Phrase, mention_inputs
 from spanwise.decoding.references import Referents
+from spanwise.decoding.syntax import syntax_logits
 from spanwise.runtime.backend import Backend
 from spanwise.runtime.graph_reading import Embedded, FoundMention, Reading, inside
 from spanwise.runtime.graph_settings import GraphSettings
@@ -28,7 +29,7 @@ class ChainBuilder:
         self._decoder = MentionDecoder(
             reading.words.forms, settings.mention_threshold, settings.repeat_threshold
         )
-        self._memory, self._referents = EntityMemory(), Referents()
+        self._memory, self._referents = EntityMemory(), Referents(settings.person_label)
         self._latest: dict[int, Embedded] = {}  # of named entities, the most recent last
 
     def read(self, window: Window, encoded: Arrays) -> tuple[list[Embedded], list[Embedded]]:
@@ -73,7 +74,9 @@ class ChainBuilder:
         free = max(window.own_start, reading.names[-1].phrase.last + 1 if reading.names else 0)
         candidates[: free - window.start] = False
         spans = self._decoder.decode(logits, candidates, offset=window.start)
-        return [span for span in spans if span.first < window.own_end]
+        owned = (span for span in spans if span.first < window.own_end)
+        forms = reading.words.forms  # a run of emoji can look like an unknown name
+        return [s for s in owned if any(map(str.isalnum, "".join(forms[s.first : s.last + 1])))]
 
     def _find_anaphors(self, window: Window, encoded: Arrays, names: list[Phrase]) -> list[Phrase]:
         if not self._settings.anaphors:
@@ -119,6 +122,7 @@ class ChainBuilder:
         if len(pairs["anaphors"]):
             vectors = np.vstack([*(seen.vector for seen in known), vectors])
             logits = self._backend.run("refer", {"vectors": vectors, **pairs})["reference_logits"]
+            logits = logits + syntax_logits(self._reading.words, phrases, pairs)
         resolved = self._referents.resolve(phrases, entities, pairs, logits)
         return [FoundMention(a, *choice) for a, choice in zip(anaphors, resolved, strict=True)]
 

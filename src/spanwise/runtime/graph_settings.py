@@ -6,6 +6,7 @@ import msgspec
 
 from spanwise.decoding.calibration import Calibration
 from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.pronouns import PERSON_LABELS
 from spanwise.text.windows import Windowing
 
 Threshold = Annotated[float, msgspec.Meta(gt=0, lt=1)]
@@ -34,6 +35,11 @@ class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
     def stages(self) -> list[str]:
         optional = {"refer": self.anaphors, "relate": self.relation_types}
         return ["encode", "embed", "link", *(stage for stage, has in optional.items() if has)]
+
+    @property
+    def person_label(self) -> int | None:
+        labels = enumerate(self.entity_labels)
+        return next((index for index, label in labels if label.lower() in PERSON_LABELS), None)
 
     def windowing(self, tokenizer: PieceTokenizer) -> Windowing:
         return Windowing(tokenizer, self.window, self.overlap, self.longest_span)

@@ -33,8 +33,8 @@ _FORMS: dict[str, dict[Role, str]] = {
         "reflexive": "yourself yourselves thyself",
     },
 }
+PERSON_LABELS = ("per", "person")  # in lower case
 PERSONS = tuple(_FORMS)  # trained weights depend on the order
-THIRD_PERSONS = PERSONS[:4]
 PRONOUNS = {
     form: Pronoun(person, role)
     for person, roles in _FORMS.items()

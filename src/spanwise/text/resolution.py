@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 from spanwise.document import Document, Entity, Mention, Span
 from spanwise.text import grammar
-from spanwise.text.pronouns import PRONOUNS, Pronoun
+from spanwise.text.pronouns import PERSON_LABELS, PRONOUNS, Pronoun
 from spanwise.text.resolved import Replacement, ResolvedText
 from spanwise.text.segmentation import Segmentation, segment
 
 _SURE_SPEAKER = 0.9  # a wrong "I" puts words in someone's mouth
 _WORDS_AHEAD = 30
 _CLITICS = ("s", "d", "ll", "re", "ve", "m")
-_PEOPLE, _BODIES = ("per", "person"), ("org", "organization")
+_BODY_LABELS = ("org", "organization")
 _OPENER = re.compile(r"(an?|the|this|that|these|those) (?=\w)", re.IGNORECASE)
 _GENITIVE = re.compile(r"['\u2019]s$|(?<=s)['\u2019]$")
 # A description with one of these, such as "every student", is of nobody in particular.
@@ -138,7 +138,7 @@ class _Rewriter:
         # "I", "you" and the "they" of one person or firm need another form of the verb.
         if not grammar.opens_clause(before):
             return []
-        singular = speaks or entity.label.lower() in _PEOPLE + _BODIES
+        singular = speaks or entity.label.lower() in PERSON_LABELS + _BODY_LABELS
         return self._conjugated(
             edit, word, after, may_change=singular and before not in ("and", "or")
         )
@@ -195,7 +195,7 @@ def _contracted_verb(after: list[str]) -> str | None:
 
 
 def _is_plural(name: str, label: str) -> bool:
-    one_person = label.lower() in _PEOPLE and not name.lower().startswith("the ")
+    one_person = label.lower() in PERSON_LABELS and not name.lower().startswith("the ")
     return " and " in name or (name.endswith("s") and not one_person)
 
 

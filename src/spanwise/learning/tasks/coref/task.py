@@ -25,7 +25,7 @@ from spanwise.learning.task import Task
 from spanwise.learning.tasks.coref.examples import NO_CHAIN, CorefExample, labelled_windows, runs
 from spanwise.learning.tasks.coref.model import CorefModel
 from spanwise.learning.tasks.coref.options import CorefOptions, Shape
-from spanwise.learning.weights import load_weights
+from spanwise.learning.weights import encoder_of, load_weights
 from spanwise.metrics.coreference import COREFERENCE_METRICS, score_chains
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.coref_pass import CorefPass
@@ -45,7 +45,7 @@ class _Architecture(msgspec.Struct):
 
 @dataclass
 class CorefTask(Task[Labelled, CorefExample]):
-    defaults: ClassVar = {"batch_size": 1, "encoder_lr": 1e-4}
+    defaults: ClassVar = {"base": "graph-en", "batch_size": 1, "encoder_lr": 1e-4}
     options = CorefOptions
     headline_metrics = ("coref_f1",)
     metrics = (*headline_metrics, "mention_f1", *(f"{name}_f1" for name in COREFERENCE_METRICS))
@@ -63,7 +63,7 @@ class CorefTask(Task[Labelled, CorefExample]):
         documents = [record.document for record in records]
         if not any(document.entities for document in documents):
             raise DataError("The training data has no chains, so there is nothing to learn.")
-        if isinstance(base, ModelFolder):
+        if isinstance(base, ModelFolder) and base.manifest.task == "coref":
             inherited, saved = base.settings("coref", CorefSettings), _architecture(base)
             options = _inherited_options(recipe.model, saved.heads, inherited)
             encoder = Encoder.from_config(saved.encoder, dropout=recipe.encoder_dropout)
@@ -72,7 +72,7 @@ class CorefTask(Task[Labelled, CorefExample]):
             load_weights(model, base)
             return cls(model, base.tokenizer(), options)
 
-        encoder, tokenizer = Encoder.pretrained(base, dropout=recipe.encoder_dropout)
+        encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
         window = {"window": min(CorefOptions().window, encoder.max_pieces)}
         options = parse_section(window | recipe.model, CorefOptions, "The recipe's [model]")
         settings = _new_settings(options, encoder, documents, [])
