@@ -5,13 +5,19 @@
 OUTPUT gets the models. Run it on an idle machine, since it reports minutes.
 """
 
+import re
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import spanwise
 from spanwise.formats.datasets import DatasetReader
 from spanwise.learning.api import evaluate
+from spanwise.learning.data import read_data
+from spanwise.learning.recipe import load_recipe
+from spanwise.learning.tasks.reader.task import ReaderTask
+from spanwise.metrics.labels import labelled_spans, score_entities
 
 BARE = "intfloat/e5-small-v2"
 
@@ -39,8 +45,27 @@ RUNS = {
 FIRST_RECORDS = {"genia": 500, "dream": 400}  # the others are scored in full
 
 
+def trivial_score(data, name):
+    """The commonest class or option; for entities, the training names wherever they recur."""
+    test, settings = RUNS[name]
+    gold = [item.document for item in DatasetReader().read(Path(data, test))]
+    gold = gold[: FIRST_RECORDS.get(name)]
+    if choices := [q.choice for d in gold for q in d.questions] or [
+        d.label for d in gold if d.label
+    ]:
+        return 100 * max(Counter(choices).values()) / len(choices)
+    [records] = read_data(ReaderTask, load_recipe("reader", None, settings), Path(data)).train
+    known = {
+        re.compile(rf"(?<!\w){re.escape(r.document.text[start:end])}(?!\w)"): label
+        for r in records
+        for (start, end), label in labelled_spans(r.document)
+    }
+    found = ({(m.span(), known[k]) for k in known for m in k.finditer(d.text)} for d in gold)
+    return score_entities(zip(map(labelled_spans, gold), found, strict=True))["entity_f1"]
+
+
 def main(data, output, *names):
-    print("| Run | Minutes | Scores |")
+    print("| Run | Minutes | Scores | Trivial baseline |")
     for name in names or RUNS:
         test, settings = RUNS[name]
         folder, started = Path(output, name), time.perf_counter()
@@ -48,7 +73,7 @@ def main(data, output, *names):
         minutes = (time.perf_counter() - started) / 60
         scores = evaluate(folder, Path(data, test), DatasetReader(), limit=FIRST_RECORDS.get(name))
         shown = ", ".join(f"{key} {value:.1f}" for key, value in scores.items() if "/" not in key)
-        print(f"| {name} | {minutes:.1f} | {shown} |", flush=True)
+        print(f"| {name} | {minutes:.1f} | {shown} | {trivial_score(data, name):.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -68,6 +68,13 @@ def test_the_bundled_model_keeps_its_dev_scores(cli, public_data):
     assert {name: scores[name] for name in floors if scores[name] < floors[name]} == {}
 
 
+def test_the_bundled_model_keeps_its_pronoun_score(cli, public_data):
+    scores = json.loads(
+        cli("evaluate", "graph-en", public_data / "pronouns/gap/gap-validation.tsv").out
+    )
+    assert scores["pronoun_f1"] > 75.7
+
+
 def test_a_hub_encoder_learns_from_real_articles(public_data, tmp_path):
     spanwise.train(
         "graph",
