@@ -118,7 +118,7 @@ class ChainBuilder:
         phrases = [seen.mention.phrase for seen in known] + anaphors
         entities = [seen.mention.entity for seen in known]
         pairs = reference_inputs(phrases, entities, first_new=len(known))
-        logits = np.zeros(0, dtype=np.float32)
+        logits: Floats = np.zeros(0, dtype=np.float32)
         if len(pairs["anaphors"]):
             vectors = np.vstack([*(seen.vector for seen in known), vectors])
             logits = self._backend.run("refer", {"vectors": vectors, **pairs})["reference_logits"]

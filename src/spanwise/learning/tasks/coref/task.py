@@ -17,6 +17,7 @@ from spanwise.document import Document
 from spanwise.errors import DataError, UsageError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.submissions import chain_submission, chains_of, read_chains
+from spanwise.learning.architecture import architecture_file, read_architecture
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.batching import as_tensors, masked_pieces, padded_pieces
 from spanwise.learning.encoder import Encoder
@@ -31,16 +32,11 @@ from spanwise.runtime.backend import BackendName
 from spanwise.runtime.coref_pass import CorefPass
 from spanwise.runtime.coref_settings import CorefSettings
 from spanwise.runtime.extractor import Extractor
-from spanwise.runtime.folder import ARCHITECTURE, ModelFolder
+from spanwise.runtime.folder import ModelFolder
 from spanwise.text.pieces import PieceTokenizer
 from spanwise.view.progress import tracked
 
 _PRUNING = ("spans_per_word", "antecedents", "reach")
-
-
-class _Architecture(msgspec.Struct):
-    heads: Shape
-    encoder: dict[str, Any]
 
 
 @dataclass
@@ -64,7 +60,7 @@ class CorefTask(Task[Labelled, CorefExample]):
         if not any(document.entities for document in documents):
             raise DataError("The training data has no chains, so there is nothing to learn.")
         if isinstance(base, ModelFolder) and base.manifest.task == "coref":
-            inherited, saved = base.settings("coref", CorefSettings), _architecture(base)
+            inherited, saved = base.settings("coref", CorefSettings), read_architecture(base, Shape)
             options = _inherited_options(recipe.model, saved.heads, inherited)
             encoder = Encoder.from_config(saved.encoder, dropout=recipe.encoder_dropout)
             settings = _new_settings(options, encoder, documents, inherited.genres)
@@ -80,7 +76,7 @@ class CorefTask(Task[Labelled, CorefExample]):
 
     @classmethod
     def load(cls, folder: ModelFolder) -> Self:
-        settings, saved = folder.settings("coref", CorefSettings), _architecture(folder)
+        settings, saved = folder.settings("coref", CorefSettings), read_architecture(folder, Shape)
         options = _inherited_options({}, saved.heads, settings)
         model = CorefModel(Encoder.from_config(saved.encoder, dropout=0), options, settings)
         load_weights(model, folder)
@@ -177,13 +173,7 @@ class CorefTask(Task[Labelled, CorefExample]):
         return dict(msgspec.to_builtins(self.model.settings))
 
     def files(self) -> dict[str, bytes]:
-        heads = Shape(**{key: getattr(self.coref_options, key) for key in Shape.__struct_fields__})
-        architecture = msgspec.json.encode(_Architecture(heads, self.model.encoder.config))
-        return {ARCHITECTURE: msgspec.json.format(architecture) + b"\n"}
-
-
-def _architecture(folder: ModelFolder) -> _Architecture:
-    return msgspec.json.decode(folder.file(ARCHITECTURE).read_bytes(), type=_Architecture)
+        return architecture_file(self.coref_options, Shape, self.model.encoder)
 
 
 def _inherited_options(given: dict[str, Any], shape: Shape, base: CorefSettings) -> CorefOptions:

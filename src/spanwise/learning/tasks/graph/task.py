@@ -22,6 +22,7 @@ from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader
 from spanwise.formats.datasets.docred import submission_rows
 from spanwise.formats.records import dump_json
+from spanwise.learning.architecture import architecture_file, read_architecture
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.recipe import DataSource, Recipe, parse_section
@@ -42,7 +43,7 @@ from spanwise.metrics.graph import document_facts, labels_names, score_graphs
 from spanwise.metrics.pronouns import gendered_pronouns
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.extractor import Extractor
-from spanwise.runtime.folder import ARCHITECTURE, ModelFolder
+from spanwise.runtime.folder import ModelFolder
 from spanwise.runtime.graph_pass import GraphPass
 from spanwise.runtime.graph_settings import GraphSettings
 from spanwise.text.pieces import PieceTokenizer
@@ -52,11 +53,6 @@ from spanwise.view.progress import tracked
 
 SEEN_FACTS = "seen_facts.npy"
 _FORMATS = ("docred", "gap", "spanwise")
-
-
-class _Architecture(msgspec.Struct):
-    heads: Shape
-    encoder: dict[str, Any]
 
 
 @dataclass
@@ -108,7 +104,7 @@ class GraphTask(Task[Document, GraphExample]):
         inherited, seen_facts = None, set()
         if isinstance(base, ModelFolder):
             inherited = base.settings("graph", GraphSettings)
-            architecture = _architecture(base)
+            architecture = read_architecture(base, Shape)
             options = inherit_options(recipe.model, architecture.heads, inherited)
             encoder = Encoder.from_config(architecture.encoder, dropout=recipe.encoder_dropout)
             tokenizer, seen_facts = base.tokenizer(), _seen_facts(base)
@@ -127,7 +123,10 @@ class GraphTask(Task[Document, GraphExample]):
 
     @classmethod
     def load(cls, folder: ModelFolder) -> Self:
-        settings, architecture = folder.settings("graph", GraphSettings), _architecture(folder)
+        settings, architecture = (
+            folder.settings("graph", GraphSettings),
+            read_architecture(folder, Shape),
+        )
         options = inherit_options({}, architecture.heads, settings)
         model = GraphModel(Encoder.from_config(architecture.encoder, dropout=0), options, settings)
         load_weights(model, folder)
@@ -236,22 +235,14 @@ class GraphTask(Task[Document, GraphExample]):
         return dict(msgspec.to_builtins(self.graph_settings))
 
     def files(self) -> dict[str, bytes]:
-        heads = Shape(**{key: getattr(self.graph_options, key) for key in Shape.__struct_fields__})
-        architecture = msgspec.json.encode(_Architecture(heads, self.model.encoder.config))
         facts = io.BytesIO()
         np.save(facts, np.array(sorted(self.seen_facts), dtype=np.uint64))
-        return {
-            ARCHITECTURE: msgspec.json.format(architecture) + b"\n",
-            SEEN_FACTS: facts.getvalue(),
-        }
+        architecture = architecture_file(self.graph_options, Shape, self.model.encoder)
+        return architecture | {SEEN_FACTS: facts.getvalue()}
 
 
 def _is_labelled(document: Document) -> bool:
     return labels_names(document) or any(gendered_pronouns(document))
-
-
-def _architecture(folder: ModelFolder) -> _Architecture:
-    return msgspec.json.decode(folder.file(ARCHITECTURE).read_bytes(), type=_Architecture)
 
 
 def _seen_facts(folder: ModelFolder) -> set[int]:
