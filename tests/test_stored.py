@@ -9,6 +9,8 @@ import pytest
 import spanwise
 from spanwise import Document, Extractor
 
+from helpers import chain_texts
+
 VERSIONS = sorted(path for path in (Path(__file__).parent / "stored").iterdir() if path.is_dir())
 pytestmark = pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)
 
@@ -25,6 +27,14 @@ def test_a_stored_model_gives_its_stored_result(stored, backend):
     assert sorted(found.triples()) == sorted(saved.triples()) != []
     scores = [sorted(relation.score for relation in d.relations) for d in (found, saved)]
     assert scores[0] == pytest.approx(scores[1], abs=0.02)
+
+
+@pytest.mark.parametrize("backend", ["onnx", "torch"])
+@pytest.mark.parametrize("name", ["pronoun-model", "coref-model"])
+def test_a_stored_model_gives_its_stored_chains(stored, name, backend):
+    saved = Document.from_json((stored / f"{name}.json").read_bytes())
+    found = Extractor.load(stored / name, backend=backend).extract(saved.text)
+    assert chain_texts(found) == chain_texts(saved) != []
 
 
 def test_a_stored_recipe_resumes_its_stored_checkpoint(stored, tmp_path, monkeypatch, capsys):
