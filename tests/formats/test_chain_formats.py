@@ -138,7 +138,11 @@ phrases = st.recursive(
 )
 
 
-@pytest.mark.parametrize("write", [write_conll, write_corefud])
+@pytest.mark.parametrize(
+    "write",
+    [write_conll, lambda document: "".join(write_corefud([(document, None)]))],
+    ids=["conll", "corefud"],
+)
 @given(parts=st.lists(phrases, min_size=1, max_size=4))
 def test_any_nesting_survives_writing_and_reading(tmp_path_factory, write, parts):
     document, path = marked(" ".join(parts)), tmp_path_factory.getbasetemp() / "round-trip"

@@ -31,10 +31,8 @@ def _write_conll(documents: Iterable[Document], stream: TextIO) -> None:
 def _write_corefud(documents: Iterable[Document], stream: TextIO) -> None:
     from spanwise.formats.datasets.corefud import write_corefud
 
-    first_id = 1
-    for document in documents:
-        _put(write_corefud(document, first_id=first_id), stream)
-        first_id += len(document.entities)
+    for text in write_corefud((document, None) for document in documents):
+        _put(text, stream)
 
 
 def _put(text: str, stream: TextIO) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from spanwise.document import Document, Span
 from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
-from spanwise.formats.datasets.chains import TokenSheet
+from spanwise.formats.datasets.chains import TokenSheet, mention_owners
 from spanwise.formats.datasets.conll import write_conll
 from spanwise.formats.datasets.corefud import write_corefud
 from spanwise.metrics.coreference import Chains, score_chains
@@ -32,27 +32,21 @@ def read_chains(path: Path, reader: DatasetReader) -> list[Labelled]:
 
 def chains_of(document: Document, sheet: TokenSheet | None, *, singletons: bool = True) -> Chains:
     """Mentions as tokens of the sheet, or without one as characters. Each has one chain."""
-    mentions = [mention for entity in document.entities for mention in entity.mentions]
-    owners = [index for index, entity in enumerate(document.entities) for _ in entity.mentions]
-    places = sheet.covering(mentions) if sheet else [(m.start, m.end) for m in mentions]
     chains: dict[int, set[Hashable]] = {}
-    for place, owner in dict(zip(places[::-1], owners[::-1], strict=True)).items():
+    for place, owner in mention_owners(document, sheet).items():
         chains.setdefault(owner, set()).add(place)
     return [chain for chain in chains.values() if singletons or len(chain) > 1]
 
 
 def chain_submission(items: Sequence[Labelled], predicted: Iterable[Document]) -> str:
     """In the items' own lines if all came from CoNLL-2012 or all from CorefUD; else documents."""
-    formats, parts, first_id = {item.data_format for item in items}, [], 1
-    for item, document in zip(items, predicted, strict=True):
-        if formats == {"conll"}:
-            parts.append(write_conll(document, item.sheet))
-        elif formats == {"corefud"}:
-            parts.append(write_corefud(document, item.sheet, first_id=first_id))
-            first_id += len(document.entities)
-        else:
-            parts.append(document.to_json() + "\n")
-    return "".join(parts)
+    formats = {item.data_format for item in items}
+    pairs = zip(predicted, (item.sheet for item in items), strict=True)
+    if formats == {"conll"}:
+        return "".join(write_conll(document, sheet) for document, sheet in pairs)
+    if formats == {"corefud"}:
+        return "".join(write_corefud(pairs))
+    return "".join(document.to_json() + "\n" for document, _ in pairs)
 
 
 def score_coreference(

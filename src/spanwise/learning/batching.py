@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from accelerate.utils import send_to_device
 
 from spanwise.arrays import Arrays
 
@@ -31,6 +32,11 @@ def masked_pieces(
     if mask_id is not None:
         words[random.random(len(words)) < share] = mask_id
     return window | {"piece_ids": ids}
+
+
+def tensors_beside(tensor: torch.Tensor, value: Any) -> Any:
+    """As `as_tensors`, on that tensor's device."""
+    return send_to_device(as_tensors(value), tensor.device)
 
 
 def as_tensors(value: Any) -> Any:

@@ -83,6 +83,12 @@ class Encoder(nn.Module):
         reserved = 0 if padding is None else padding + 1
         return int(positions - reserved) if positions > 0 else _USUAL_POSITIONS
 
+    def check_window(self, window: int) -> None:
+        if window > self.max_pieces:
+            raise UsageError(
+                f"`model.window` is {window}, but the encoder reads {self.max_pieces}."
+            )
+
     def use_plain_attention(self) -> None:
         """On the CPU it trains faster than the fused kernel, and it exports to simpler graphs."""
         with _quiet():

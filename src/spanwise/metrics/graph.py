@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Set
 
 from spanwise.document import Document, Relation, Span
-from spanwise.metrics.coreference import COREFERENCE_METRICS
+from spanwise.metrics.coreference import score_chains
 from spanwise.metrics.counts import Counts
 from spanwise.metrics.pronouns import gendered_pronouns, score_pronouns
 
@@ -66,23 +66,23 @@ def score_graphs(
     `seen_facts` are the `document_facts` of the training data, which Ign F1 leaves out.
     """
     totals: defaultdict[str, Counts] = defaultdict(Counts)
-    with_pronouns = []
+    chains, with_pronouns = [], []
     for gold, predicted in pairs:
         if any(gendered_pronouns(gold)):
             with_pronouns.append((gold, predicted))
-        counts = _entity_counts(gold, predicted) if labels_names(gold) else {}
+        if labels_names(gold):
+            chains.append((list(name_chains(gold).values()), list(name_chains(predicted).values())))
+            totals["typed_mention"] += Counts.of_sets(_typed_names(gold), _typed_names(predicted))
         if labels_relations(gold):
-            counts |= _relation_counts(gold, predicted, seen_facts)
-        for name, count in counts.items():
-            totals[name] += count
+            for name, count in _relation_counts(gold, predicted, seen_facts).items():
+                totals[name] += count
 
     scores = {}
-    if "mention" in totals:
-        scores["mention_f1"] = totals["mention"].f1
+    if chains:
+        of_chains = score_chains(chains)
+        scores["mention_f1"] = of_chains["mention_f1"]
         scores["typed_mention_f1"] = totals["typed_mention"].f1
-        chain_scores = {f"{name}_f1": totals[name].f1 for name in COREFERENCE_METRICS}
-        scores["coref_f1"] = sum(chain_scores.values()) / len(chain_scores)
-        scores |= chain_scores
+        scores |= {name: score for name, score in of_chains.items() if name.endswith("_f1")}
     if "relation" in totals:
         scores["relation_f1"] = totals["relation"].f1
         scores["relation_precision"] = totals["relation"].precision
@@ -93,22 +93,9 @@ def score_graphs(
     return scores | score_pronouns(with_pronouns)
 
 
-def _entity_counts(gold: Document, predicted: Document) -> dict[str, Counts]:
-    chains = [list(name_chains(document).values()) for document in (gold, predicted)]
-    typed = [
-        {
-            (m.start, m.end, e.label)
-            for e in document.entities
-            for m in e.mentions
-            if m.kind == "name"
-        }
-        for document in (gold, predicted)
-    ]
-    return {
-        "mention": Counts.of_sets(*({mention[:2] for mention in side} for side in typed)),
-        "typed_mention": Counts.of_sets(*typed),
-        **{name: metric(*chains) for name, metric in COREFERENCE_METRICS.items()},
-    }
+def _typed_names(document: Document) -> set[tuple[int, int, str]]:
+    mentions = ((m, entity.label) for entity in document.entities for m in entity.mentions)
+    return {(m.start, m.end, label) for m, label in mentions if m.kind == "name"}
 
 
 def _relation_counts(gold: Document, predicted: Document, facts: Set[int]) -> dict[str, Counts]:

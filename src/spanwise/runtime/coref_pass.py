@@ -47,8 +47,7 @@ class CorefPass:
         )
         for number, (window, encoded) in enumerate(windows):
             new = self._kept_spans(words, window, encoded, recent.get("spans"))
-            if not (n_new := len(new["spans"])):
-                continue
+            n_new = len(new["spans"])
             new |= {"speakers": speakers[new["spans"][:, 0]], "windows": np.full(n_new, number)}
             recent = {key: array[-settings.reach :] for key, array in recent.items()}
             for key, array in new.items():

@@ -8,11 +8,12 @@ import numpy as np
 from spanwise.arrays import Floats
 from spanwise.decoding.layout import entity_groups, relation_inputs
 from spanwise.decoding.relations import decode_relations
+from spanwise.errors import ModelError
 from spanwise.runtime.backend import Backend
 from spanwise.runtime.graph_chains import ChainBuilder
 from spanwise.runtime.graph_reading import Embedded, Reading
 from spanwise.runtime.graph_settings import GraphSettings
-from spanwise.runtime.windows import Progress, check_labels, encoded_windows
+from spanwise.runtime.windows import Progress, encoded_windows
 from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.segmentation import segment
 from spanwise.text.windows import Window
@@ -35,7 +36,7 @@ class GraphPass:
             reading.words, settings.windowing(self.tokenizer), self.backend, self.threads, progress
         ):
             expected = (settings.longest_span, 1 + len(settings.entity_labels))
-            check_labels(self.name, encoded["span_logits"].shape[1:], expected)
+            self._check_shape(encoded["span_logits"].shape[1:], expected)
             names, anaphors = chains.read(window, encoded)
             if settings.relation_types:
                 self._relate(reading, window, encoded["states"], names, anaphors)
@@ -70,7 +71,7 @@ class GraphPass:
             vectors = np.array([member.vector for member in members], dtype=np.float32)
             scores = self.backend.run("relate", {"states": states, "vectors": vectors, **layout})
             expected = (len(self.settings.relation_types),)
-            check_labels(self.name, scores["relation_logits"].shape[2:], expected)
+            self._check_shape(scores["relation_logits"].shape[2:], expected)
             for candidate in decode_relations(
                 scores["relation_logits"],
                 scores["evidence_logits"],
@@ -82,3 +83,10 @@ class GraphPass:
                 key = (candidate.head, candidate.tail, candidate.relation)
                 if key not in reading.candidates or candidate.logit > reading.candidates[key].logit:
                     reading.candidates[key] = candidate
+
+    def _check_shape(self, found: tuple[int, ...], expected: tuple[int, ...]) -> None:
+        if found != expected:
+            raise ModelError(
+                f"The model {self.name} is damaged: the labels in its manifest do not fit its "
+                "weights. Undo any edit of them."
+            )

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 from spanwise.arrays import Arrays
-from spanwise.errors import ModelError
 from spanwise.runtime.backend import Backend
 from spanwise.runtime.threads import ordered_map
 from spanwise.text.segmentation import Segmentation
@@ -36,11 +35,3 @@ def encoded_windows(
             done = reached
     if progress:
         progress(len(words.text) - done)
-
-
-def check_labels(model: str, found: tuple[int, ...], expected: tuple[int, ...]) -> None:
-    if found != expected:
-        raise ModelError(
-            f"The model {model} is damaged: the labels in its manifest do not fit its weights. "
-            "Undo any edit of them."
-        )

@@ -179,9 +179,8 @@ class _Rewriter:
         after = [form.lower() for form in words.forms[last + 1 : end]]
         closes = after and not words.spaced[last + 1]
         has_clitic = after[:1] == ["'"] and after[1:] and not words.spaced[last + 2]
-        return "" if opens else words.forms[
-            first - 1
-        ].lower(), [] if closes and not has_clitic else after
+        before = "" if opens else words.forms[first - 1].lower()
+        return before, [] if closes and not has_clitic else after
 
     def _count(self, sentence: int, person: str) -> int:
         first, end = self._words.sentence_starts[sentence : sentence + 2]

@@ -82,14 +82,22 @@ def speaker_turns(speakers: Iterable[str], spans: Sequence[Span]) -> dict[str, A
     return {"speakers": turns} if turns else {}
 
 
+def mention_owners(document: Document, sheet: TokenSheet | None) -> dict[tuple[int, int], int]:
+    """The index of the first entity at each place: of tokens, or without a sheet of characters."""
+    mentions = [mention for entity in document.entities for mention in entity.mentions]
+    indices = [index for index, entity in enumerate(document.entities) for _ in entity.mentions]
+    places = sheet.covering(mentions) if sheet else [(m.start, m.end) for m in mentions]
+    owners: dict[tuple[int, int], int] = {}
+    for place, index in zip(places, indices, strict=True):
+        owners.setdefault(place, index)
+    return owners
+
+
 def token_brackets(
     document: Document, sheet: TokenSheet, openers: Sequence[str], names: Sequence[str]
 ) -> list[list[str]]:
     """Each token's brackets, well nested. An entity opens with its opener and closes by name."""
-    owners: dict[tuple[int, int], int] = {}
-    mentions = [(m, i) for i, entity in enumerate(document.entities) for m in entity.mentions]
-    for tokens, (_, index) in zip(sheet.covering([m for m, _ in mentions]), mentions, strict=True):
-        owners.setdefault(tokens, index)
+    owners = mention_owners(document, sheet)
     opening: list[list[str]] = [[] for _ in sheet.rows]
     closing: list[list[str]] = [[] for _ in sheet.rows]
     for (first, last), index in sorted(owners.items(), key=lambda item: (item[0][0], -item[0][1])):

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from spanwise.errors import DataError
-from spanwise.formats.datasets.items import Labelled, tagged_tokens
+from spanwise.formats.datasets.items import Labelled, split_lines, tagged_tokens
 
 _PREFIXED = re.compile(r"([BIESLU])-(.+)")
 _Row = tuple[int, list[str]]  # a line's number and cells
@@ -76,7 +76,7 @@ def _is_tag(cell: str) -> bool:
 
 
 def _sentences(text: str) -> list[list[_Row]]:
-    lines = enumerate(re.split(r"\r\n|\r|\n", text), start=1)
+    lines = enumerate(split_lines(text), start=1)
     rows = [(number, _cells(line)) for number, line in lines]
     return [list(group) for filled, group in groupby(rows, lambda row: bool(row[1])) if filled]
 

@@ -15,7 +15,7 @@ from spanwise.formats.datasets.chains import (
     speaker_turns,
     token_brackets,
 )
-from spanwise.formats.datasets.items import Labelled
+from spanwise.formats.datasets.items import Labelled, split_lines
 from spanwise.text.prose import tokens_to_prose
 
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
@@ -34,7 +34,7 @@ def looks_like_conll(sample: str) -> bool:
 
 
 def parse_conll(text: str, path: Path, repairs: Counter[str]) -> Iterator[Labelled]:
-    lines = re.split(r"\r\n|\r|\n", text)
+    lines = split_lines(text)
     begun = None
     for index, line in enumerate(lines):
         if _BEGIN.match(line):

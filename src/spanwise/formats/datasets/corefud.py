@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -16,7 +16,7 @@ from spanwise.formats.datasets.chains import (
     speaker_turns,
     token_brackets,
 )
-from spanwise.formats.datasets.items import NO_GRAPH, Labelled
+from spanwise.formats.datasets.items import NO_GRAPH, Labelled, split_lines
 from spanwise.formats.documents import UNTYPED
 
 _N_COLUMNS = 10
@@ -33,7 +33,7 @@ def looks_like_corefud(sample: str) -> bool:
 
 
 def parse_corefud(text: str, path: Path, repairs: Counter[str]) -> Iterator[Labelled]:
-    lines = re.split(r"\r\n|\r|\n", text.rstrip())
+    lines = split_lines(text.rstrip())
     declared = re.search(r"^# *global\.Entity *= *(\S+)", text, re.MULTILINE)
     labelled = declared is not None or "Entity=" in text
     fields = (declared[1] if declared else _USUAL_FIELDS).split("-")
@@ -50,9 +50,15 @@ def parse_corefud(text: str, path: Path, repairs: Counter[str]) -> Iterator[Labe
         yield Labelled(document, f"{path}, line {first + 1}", sheet=sheet)
 
 
-def write_corefud(document: Document, sheet: TokenSheet | None = None, *, first_id: int = 1) -> str:
-    """As `write_conll`. The ids of entities must differ across a file, hence `first_id`."""
-    sheet = sheet or _new_sheet(document)
+def write_corefud(documents: Iterable[tuple[Document, TokenSheet | None]]) -> Iterator[str]:
+    """As `write_conll`, for a file's documents together, since its entities' ids must differ."""
+    first_id = 1
+    for document, sheet in documents:
+        yield _written(document, sheet or _new_sheet(document), first_id)
+        first_id += len(document.entities)
+
+
+def _written(document: Document, sheet: TokenSheet, first_id: int) -> str:
     if not sheet.rows:
         return ""  # CoNLL-U has no way to say that a document is empty
     names = [f"e{first_id + index}" for index in range(len(document.entities))]

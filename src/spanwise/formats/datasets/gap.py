@@ -1,13 +1,12 @@
 """GAP: a text, one of its pronouns, and two names of which at most one is meant."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from spanwise.document import Document, Entity, Mention, MentionKind
 from spanwise.errors import DataError
-from spanwise.formats.datasets.items import Labelled
+from spanwise.formats.datasets.items import Labelled, split_lines
 
 _NEEDED = "ID Text Pronoun Pronoun-offset A A-offset A-coref B B-offset B-coref".split()
 
@@ -18,7 +17,7 @@ def looks_like_gap(sample: str) -> bool:
 
 def parse_gap(text: str, path: Path, _: Counter[str]) -> Iterator[Labelled]:
     """No kind of mention is annotated in full. The pronoun of neither name is its own entity."""
-    header, *rows = (line.rstrip("\t").split("\t") for line in re.split(r"\r\n|\r|\n", text))
+    header, *rows = (line.rstrip("\t").split("\t") for line in split_lines(text))
     if missing := [column for column in _NEEDED if column not in header]:
         raise DataError(f"{path}, line 1: the header lacks the column {missing[0]!r}.")
     for number, cells in enumerate(rows, start=2):

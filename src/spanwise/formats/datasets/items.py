@@ -1,5 +1,6 @@
 """What the parsers of data sets give back, and the steps that several of them share."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -20,6 +21,11 @@ class Labelled:
     descriptions: Mapping[str, str] = field(default_factory=dict)
     data_format: str = ""
     sheet: TokenSheet | None = None
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, which also cuts at characters that a token may hold."""
+    return re.split(r"\r\n|\r|\n", text)
 
 
 def tagged_text(text: str, spans: Iterable[tuple[int, int, str]], place: str) -> Document:

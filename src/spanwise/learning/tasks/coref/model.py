@@ -6,8 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from spanwise.arrays import Arrays, Ints
+from spanwise.arrays import Ints
 from spanwise.decoding import pruning
+from spanwise.learning.batching import tensors_beside
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.layers.coarse_to_fine import (
     AttendedSpans,
@@ -123,8 +124,8 @@ class CorefModel(TaskModel):
             labelled.spans.astype(np.int64), labelled.window, labelled.inputs
         )
 
-        def some(indices: Ints | slice) -> dict[str, Tensor]:
-            return _on(states, {key: array[indices] for key, array in spans.items()})
+        def some(indices: Ints | slice) -> Any:
+            return tensors_beside(states, {key: array[indices] for key, array in spans.items()})
 
         with torch.no_grad():
             everything = self.spans.eval().logits(states, **some(slice(None))).float().cpu().numpy()
@@ -142,12 +143,12 @@ class CorefModel(TaskModel):
     ) -> tuple[Ints, Tensor]:
         """Each span's choices and their logits, both (span, choice)."""
         settings = self.settings
-        distances = _on(vectors, pruning.coarse_inputs(len(vectors), first_new=0))
+        distances = tensors_beside(vectors, pruning.coarse_inputs(len(vectors), first_new=0))
         coarse = self.coarse_scorer(vectors, mention_logits, **distances).float()
         best, penalty = pruning.prune_antecedents(
             coarse.detach().cpu().numpy(), settings.antecedents, reach=settings.reach
         )
-        pairs = _on(
+        pairs = tensors_beside(
             vectors, pruning.fine_inputs(best, speakers=speakers, windows=windows, genre=genre)
         )
         coarse = coarse.gather(1, pairs["antecedents"]) + torch.tensor(penalty).to(coarse)
@@ -156,7 +157,3 @@ class CorefModel(TaskModel):
             vectors = self.refiner(vectors, pairs["anaphors"], pairs["antecedents"], logits)
             logits = coarse + self.fine_scorer(vectors, **pairs)
         return best, logits
-
-
-def _on(like: Tensor, arrays: Arrays) -> dict[str, Tensor]:
-    return {key: torch.tensor(array, device=like.device) for key, array in arrays.items()}

@@ -184,10 +184,7 @@ def _inherited_options(given: dict[str, Any], shape: Shape, base: CorefSettings)
 def _new_settings(
     options: CorefOptions, encoder: Encoder, documents: Sequence[Document], genres: list[str]
 ) -> CorefSettings:
-    if options.window > encoder.max_pieces:
-        raise UsageError(
-            f"`model.window` is {options.window}, but the encoder reads {encoder.max_pieces}."
-        )
+    encoder.check_window(options.window)
     singletons = options.singletons
     if singletons is None:  # a corpus that leaves them out still has a few by mistake
         sizes = [len(entity.mentions) for document in documents for entity in document.entities]

@@ -10,7 +10,7 @@ import numpy as np
 from spanwise.learning.batching import as_tensors, masked_pieces, padded_pieces
 from spanwise.learning.tasks.graph.examples import GraphExample
 from spanwise.learning.tasks.graph.options import GraphOptions
-from spanwise.learning.tasks.graph.targets import loss_counts
+from spanwise.learning.tasks.graph.targets import loss_counts, relation_groups
 from spanwise.runtime.graph_settings import GraphSettings
 from spanwise.text.words import Case
 
@@ -38,9 +38,10 @@ def add_noise(
 
 def collate(examples: Sequence[GraphExample], settings: GraphSettings) -> dict[str, Any]:
     batch: dict[str, Any] = padded_pieces([example.inputs for example in examples], settings.window)
-    batch["windows"] = [
-        {"example": example} | {key: example.inputs[key] for key in ("first_pieces", "last_pieces")}
-        for example in examples
-    ]
-    counts = sum((loss_counts(example, settings) for example in examples), Counter[str]())
+    batch["windows"], counts = [], Counter[str]()
+    for example in examples:
+        groups = list(relation_groups(example, settings))
+        counts += loss_counts(example, groups)
+        pieces = {key: example.inputs[key] for key in ("first_pieces", "last_pieces")}
+        batch["windows"].append({"example": example, "groups": groups, **pieces})
     return {**as_tensors(batch), "counts": dict(counts)}

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
-from accelerate.utils import send_to_device
 from torch import Tensor
 
 from spanwise.arrays import Arrays
@@ -24,7 +23,7 @@ from spanwise.decoding.layout import relation_inputs
 from spanwise.decoding.names import clashing_titles, link_inputs
 from spanwise.decoding.phrases import Phrase, mention_inputs
 from spanwise.decoding.references import Referents
-from spanwise.learning.batching import as_tensors
+from spanwise.learning.batching import tensors_beside
 from spanwise.learning.layers.losses import binary_loss, partly_labelled_span_loss, span_loss
 from spanwise.learning.layers.references import reference_loss
 from spanwise.learning.layers.spans import rows
@@ -44,6 +43,7 @@ class WindowLosses:
     model: GraphModel
     states: Tensor
     example: GraphExample
+    groups: list[targets.RelationGroup]
 
     def all(self) -> Losses:
         model, example = self.model, self.example
@@ -142,7 +142,7 @@ class WindowLosses:
         self, phrases: list[Phrase], entities: list[int | None], vectors: Tensor
     ) -> Losses:
         example = self.example
-        for group in targets.relation_groups(example, self.model.settings):
+        for group in self.groups:
             members = dict(list(enumerate(example.entities))[group.names])
             present = set(members.values())
             for index, entity in list(enumerate(entities))[len(example.names) :]:
@@ -163,4 +163,4 @@ class WindowLosses:
             yield from zip(("relation", "evidence"), losses, strict=True)
 
     def _tensors(self, arrays: Any) -> Any:
-        return send_to_device(as_tensors(arrays), self.states.device)
+        return tensors_beside(self.states, arrays)

@@ -217,7 +217,8 @@ class GraphModel(TaskModel):
         with torch.autocast("cpu", enabled=False):
             for pieces, window in zip(encoded.float(), batch["windows"], strict=True):
                 states = self._word_states(pieces, window["first_pieces"], window["last_pieces"])
-                for name, loss in WindowLosses(self, states, window["example"]).all():
+                own = WindowLosses(self, states, window["example"], window["groups"])
+                for name, loss in own.all():
                     losses[name] = losses[name] + loss
         return losses
 

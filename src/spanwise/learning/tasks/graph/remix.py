@@ -27,10 +27,8 @@ def join_some(
     result = dict(enumerate(documents))
     while len(waiting) > 1:
         longest, shortest = waiting.pop(), waiting[0]
-        alike = (
-            len({(documents[i].unlabelled, documents[i].annotated) for i in (longest, shortest)})
-            == 1
-        )
+        one, other = documents[longest], documents[shortest]
+        alike = (one.unlabelled, one.annotated) == (other.unlabelled, other.annotated)
         if alike and lengths[longest] + lengths[shortest] < windowing.capacity:
             pair = sorted([longest, waiting.pop(0)])
             result[pair[0]] = join([documents[index] for index in pair])

@@ -36,8 +36,7 @@ def new_settings(
 ) -> GraphSettings:
     window = options.window or min(encoder.max_pieces, _DEFAULT_WINDOW)
     overlap = window // 4 if options.overlap is None else options.overlap
-    if window > encoder.max_pieces:
-        raise UsageError(f"`model.window` is {window}, but the encoder reads {encoder.max_pieces}.")
+    encoder.check_window(window)
     if overlap > window // 2:
         raise UsageError(f"`model.overlap` is {overlap}, more than half the window of {window}.")
     entity_labels = labels.entity_labels(documents, inherited.entity_labels if inherited else [])

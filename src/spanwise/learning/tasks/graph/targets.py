@@ -24,13 +24,13 @@ class RelationGroup:
     evidence: Bools  # (head, tail, sentence)
 
 
-def loss_counts(example: GraphExample, settings: GraphSettings) -> Counter[str]:
+def loss_counts(example: GraphExample, groups: Iterable[RelationGroup]) -> Counter[str]:
     """The window's part of each loss's divisor."""
     kinds, n_names = example.coverage.kinds, len(example.names)
     counts = Counter(link=n_names, reference=len(example.anaphors))
     counts["mention"] = max(n_names, 1) * ("name" in kinds)
     counts["description"] = max(len(descriptions(example)), 1) * ("nominal" in kinds)
-    for group in relation_groups(example, settings):
+    for group in groups:
         cited_pairs = int(group.evidence.any(axis=-1).sum())
         counts.update(relation=len(group.relations), evidence=cited_pairs)
     return counts

@@ -123,10 +123,8 @@ class GraphTask(Task[Document, GraphExample]):
 
     @classmethod
     def load(cls, folder: ModelFolder) -> Self:
-        settings, architecture = (
-            folder.settings("graph", GraphSettings),
-            read_architecture(folder, Shape),
-        )
+        settings = folder.settings("graph", GraphSettings)
+        architecture = read_architecture(folder, Shape)
         options = inherit_options({}, architecture.heads, settings)
         model = GraphModel(Encoder.from_config(architecture.encoder, dropout=0), options, settings)
         load_weights(model, folder)
