@@ -6,35 +6,22 @@ The texts are the file's articles, apart and joined. Run it on an idle Linux mac
 """
 
 import json
-import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle
 from pathlib import Path
 
-from spanwise.formats.datasets import DatasetReader
+from measuring import run_measured
 
-# The child reports its own peak, since getrusage would count its parent's too.
-CHILD = """
-import atexit, re, sys
-from spanwise.cli.app import main
-peak = lambda: re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]
-atexit.register(lambda: print(peak(), file=sys.stderr))
-main()
-"""
+from spanwise.formats.datasets import DatasetReader
 
 
 def measure(name, texts):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "texts.jsonl")
         path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-        command = [sys.executable, "-c", CHILD, "extract", path, "-o", Path(folder, "out.jsonl")]
-        started = time.perf_counter()
-        done = subprocess.run(command, check=True, capture_output=True, text=True)
-        seconds = time.perf_counter() - started
+        seconds, megabytes, _ = run_measured("extract", path, "-o", Path(folder, "out.jsonl"))
     words = sum(len(text.split()) for text in texts)
-    megabytes = int(done.stderr.split()[-1]) * 1024 / 1e6
     print(f"| {name} | {words:,} | {seconds:.1f} | {words / seconds:,.0f} | {megabytes:.0f} |")
 
 

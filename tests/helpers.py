@@ -1,8 +1,11 @@
 """Tiny tokenizers, encoders and labelled data, all made offline."""
 
 import json
+import os
 import random
 import re
+import subprocess
+import sys
 from functools import cache
 from itertools import pairwise
 
@@ -144,7 +147,7 @@ def toy_tokenizer(kind):
     return tokenizer.to_str()
 
 
-def save_tiny_encoder(folder, kind="wordpiece", **changes):
+def save_tiny_encoder(folder, kind="wordpiece", masked_lm=False, **changes):
     """A Hugging Face folder with random weights: BERT, RoBERTa or XLM-R by tokenizer."""
     import torch
     import transformers
@@ -162,9 +165,19 @@ def save_tiny_encoder(folder, kind="wordpiece", **changes):
     )
     config.update(changes)
     torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    family = transformers.AutoModelForMaskedLM if masked_lm else transformers.AutoModel
+    family.from_config(config).save_pretrained(folder)
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
     return folder
+
+
+def run_on_two_processes(arguments):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    loopback = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
+    subprocess.run(
+        [*launch, *map(str, arguments)], check=True, env=os.environ | loopback, timeout=240
+    )
 
 
 TINY_HEADS = {"span_width": 32, "mention_width": 32, "link_width": 16, "pair_width": 32}

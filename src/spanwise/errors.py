@@ -31,6 +31,8 @@ def warn(message: str) -> None:
 _EXTRA_MODULES = {
     "train": ("torch", "transformers", "accelerate", "onnx", "onnxscript"),
     "tensorboard": ("tensorboard",),
+    "corpus": ("mwparserfromhell", "spacy"),
+    "cluster": ("distributed",),
 }
 
 

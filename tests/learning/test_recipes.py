@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from spanwise import UsageError
+from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.recipe import load_recipe, parse_section
 from spanwise.learning.schedule import Schedule
 from spanwise.learning.tasks import task_named
@@ -25,7 +26,8 @@ def test_the_projects_recipes_are_valid_and_survive_saving(path, tmp_path):
     recipe = load_recipe(
         task, path, {"train": "a"} if "[[train]]" not in path.read_text("utf-8") else {}
     )
-    parse_section(recipe.model, task_named(task).options, path.name)
+    schema = PretrainingOptions if task == "pretrain" else task_named(task).options
+    parse_section(recipe.model, schema, path.name)
     (tmp_path / "saved.toml").write_text(recipe.to_toml(), "utf-8")
     assert load_recipe(task, tmp_path / "saved.toml", {}) == recipe
 

@@ -14,7 +14,7 @@ from spanwise import DataError, ModelError, SpanwiseWarning, UsageError
 from spanwise.learning.recipe import load_recipe
 from spanwise.learning.tasks.graph.task import GraphTask
 
-from helpers import TINY_HEADS, save_tiny_encoder, toy_document, write_jsonl
+from helpers import TINY_HEADS, run_on_two_processes, save_tiny_encoder, toy_document, write_jsonl
 
 NO_DROPOUT = TINY_HEADS | {"dropout": 0.0}
 
@@ -112,11 +112,7 @@ def test_accumulation_equals_a_larger_batch(train):
 
 def test_two_processes_equal_one(train, command, tmp_path):
     settings = {"max_steps": 5, "log_every": 1, "model": NO_DROPOUT}
-    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    loopback = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
-    arguments = [*launch, *command("two", batch_size=2, **settings)]
-    subprocess.run(arguments, check=True, env=os.environ | loopback, timeout=240)
+    run_on_two_processes(command("two", batch_size=2, **settings))
     assert_same_updates(tmp_path / "two", train(batch_size=4, **settings))
 
 

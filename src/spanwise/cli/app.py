@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import spanwise
-from spanwise.cli import evaluate, export, extract, read, score, train
+from spanwise.cli import evaluate, export, extract, prepare, pretrain, read, score, train
 from spanwise.errors import DataError, SpanwiseError, SpanwiseWarning
 
 app = typer.Typer(
@@ -26,6 +26,8 @@ app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.predict)
 app.command()(score.score)
+app.add_typer(prepare.app, name="prepare")
+app.command()(pretrain.pretrain)
 app.command()(export.export)
 
 

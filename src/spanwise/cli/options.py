@@ -38,3 +38,7 @@ InputFormat = Annotated[
 ]
 Threads = Annotated[int | None, Option(min=1, help="By default the cores, up to 4.")]
 MaxCharacters = Annotated[int, Option(min=1, help="The longest text.")]
+Processes = Annotated[int | None, Option(min=1, help="By default one for each core.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster in place of processes.")
+]

@@ -1,22 +1,18 @@
 """spanwise train"""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import spanwise
-from spanwise.cli import options
+from spanwise.cli import options, recipe_flags
 from spanwise.cli.evaluate import print_scores
-from spanwise.errors import UsageError
-
-_FUNCTION_ARGUMENTS = ("task", "output", "config", "data_dir", "overwrite")
 
 
 def train(
     task: Annotated[str, Argument(metavar="TASK", help="What to train: graph, coref or reader.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The model's folder.")],
+    output: recipe_flags.Output,
     train: Annotated[
         list[str] | None,
         Option(metavar="FILE", help="Labelled data, or a folder of it. Repeatable."),
@@ -34,10 +30,8 @@ def train(
             help="A spanwise model or a Hugging Face encoder. By default a bundled one.",
         ),
     ] = None,
-    config: Annotated[
-        Path | None, Option(metavar="RECIPE.toml", help="A recipe, which these flags override.")
-    ] = None,
-    data_dir: Annotated[Path, Option(help="Where relative data paths start.")] = Path(),
+    config: recipe_flags.Config = None,
+    data_dir: recipe_flags.DataDir = Path(),
     data_format: options.DataFormat = None,
     strict: Annotated[
         bool, Option("--strict", help="Refuse any unknown field in the data.")
@@ -52,28 +46,19 @@ def train(
         int | None, Option(metavar="K", help="Train on K examples of each label, or K questions.")
     ] = None,
     epochs: Annotated[int | None, Option(help="Passes over the data. By default up to 10.")] = None,
-    max_steps: Annotated[int | None, Option(help="The most optimizer steps.")] = None,
-    max_minutes: Annotated[
-        float | None, Option(help="Stop after this much training. The run can go on later.")
-    ] = None,
-    batch_size: Annotated[int | None, Option(help="Windows in a batch.")] = None,
-    encoder_lr: Annotated[float | None, Option(help="The encoder's peak learning rate.")] = None,
-    head_lr: Annotated[float | None, Option(help="The heads' peak learning rate.")] = None,
+    max_steps: recipe_flags.MaxSteps = None,
+    max_minutes: recipe_flags.MaxMinutes = None,
+    batch_size: recipe_flags.BatchSize = None,
+    encoder_lr: recipe_flags.EncoderLr = None,
+    head_lr: recipe_flags.HeadLr = None,
     patience: Annotated[
         int | None, Option(help="Stop after this many evaluations without a better one.")
     ] = None,
-    seed: Annotated[int | None, Option(help="Decides every random draw.")] = None,
-    device: Annotated[str | None, Option(help="auto, cpu, cuda or mps.")] = None,
-    tensorboard: Annotated[bool, Option("--tensorboard", help="Also log to TensorBoard.")] = False,
-    assignments: Annotated[
-        list[str] | None,
-        Option(
-            "--set", metavar="KEY=VALUE", help="Any recipe key, as model.window=256. Repeatable."
-        ),
-    ] = None,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace a model, or a different unfinished run.")
-    ] = False,
+    seed: recipe_flags.Seed = None,
+    device: recipe_flags.Device = None,
+    tensorboard: recipe_flags.Tensorboard = False,
+    assignments: recipe_flags.Assignments = None,
+    overwrite: recipe_flags.Overwrite = False,
 ) -> None:
     """Train a model. The same command resumes an interrupted run."""
     flags = {
@@ -95,7 +80,7 @@ def train(
         "device": device,
         "tensorboard": tensorboard or None,
     }
-    settings: dict[str, Any] = flags | dict(map(_parse_assignment, assignments or []))
+    settings: dict[str, Any] = flags | dict(map(recipe_flags.parse_assignment, assignments or []))
     if labels:
         from spanwise.formats.labels import read_labels
 
@@ -105,15 +90,3 @@ def train(
     )
     if scores:  # of several processes, only the first has them
         print_scores(scores)
-
-
-def _parse_assignment(assignment: str) -> tuple[str, Any]:
-    key, equals, value = (part.strip() for part in assignment.partition("="))
-    if not equals or key in _FUNCTION_ARGUMENTS:
-        raise UsageError(
-            f"--set takes a recipe key and its value, as warmup=0.1, not {assignment!r}."
-        )
-    try:
-        return key, tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        return key, value  # a string without quotes

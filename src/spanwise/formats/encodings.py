@@ -1,6 +1,7 @@
 """Bytes to text, in the encodings that people save files in."""
 
 import codecs
+from collections.abc import Iterable, Iterator
 
 from spanwise.errors import DataError, warn
 
@@ -59,6 +60,26 @@ def decode(data: bytes, place: str) -> str:
             ) from None
     warn(f"{place}: not UTF-8, so it was read as {guess}.")
     return data.decode(guess)
+
+
+def decode_stream(blocks: Iterable[bytes], sample: bytes, place: str) -> Iterator[str]:
+    """As `decode`, for a file of any size. Bytes that fit no encoding become lone surrogates."""
+    wide = wide_encoding(sample)
+    errors = "surrogatepass" if wide else "surrogateescape"
+    decoder = codecs.getincrementaldecoder(wide or "utf-8")(errors)
+    settled, opening = bool(wide), True
+    for block in blocks:
+        if not settled and not block.isascii():
+            settled = True
+            if guess := _legacy_encoding(block):
+                warn(f"{place}: not UTF-8, so it was read as {guess}.")
+                decoder = codecs.getincrementaldecoder(guess)(errors)
+        try:
+            text = decoder.decode(block)
+        except UnicodeDecodeError:
+            raise DataError(f"{place}: the text mixes encodings; save it again as UTF-8.") from None
+        yield text.removeprefix("\ufeff") if opening else text
+        opening = False
 
 
 def _legacy_encoding(data: bytes) -> str | None:

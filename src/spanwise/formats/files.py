@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bz2
 import gzip
 import io
 import os
@@ -14,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from spanwise.errors import DataError
+from spanwise.errors import DataError, UsageError
 from spanwise.formats.encodings import SAMPLE_BYTES, decode, refuse_binary
 from spanwise.limits import MAX_UNPACKED_MB
 
@@ -22,11 +23,13 @@ if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 STDIN = "-"
+_LOCK = ".lock"
+_BZIP2 = re.compile(rb"BZh[1-9]1AY&SY")
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 class Source(io.BufferedReader):
-    """The bytes of a file, unpacked if it is gzipped, with a `sample` of the first ones."""
+    """The bytes of a file, unpacked if it is gzip or bzip2, with a `sample` of the first ones."""
 
     def __init__(self, stream: io.BufferedIOBase, name: str, max_unpacked_mb: int | None) -> None:
         self.place = name
@@ -63,7 +66,9 @@ class _Replay(io.RawIOBase):
 
 
 @contextmanager
-def open_source(path: Path | str, *, max_unpacked_mb: int = MAX_UNPACKED_MB) -> Iterator[Source]:
+def open_source(
+    path: Path | str, *, max_unpacked_mb: int | None = MAX_UNPACKED_MB
+) -> Iterator[Source]:
     """Open a file, or standard input for "-". Any fault while reading becomes a `DataError`."""
     name = "stdin" if path == STDIN else str(path)
     try:
@@ -72,10 +77,14 @@ def open_source(path: Path | str, *, max_unpacked_mb: int = MAX_UNPACKED_MB) -> 
             source = Source(stream, name, None)  # type: ignore[arg-type]
             if source.sample.startswith(b"\x1f\x8b"):
                 source = Source(gzip.GzipFile(fileobj=source), name, max_unpacked_mb)
+            elif _BZIP2.match(source.sample):
+                source = Source(bz2.BZ2File(source), name, max_unpacked_mb)
             refuse_binary(source.sample, name)
             yield source
     except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise DataError(f"{name}: the gzip data is cut off or damaged. Fetch it again.") from None
+        raise DataError(
+            f"{name}: the compressed data is cut off or damaged. Fetch it again."
+        ) from None
     except FileNotFoundError:
         raise DataError(f"{name}: no such file or folder. Check the path.") from None
     except OSError as error:
@@ -143,6 +152,31 @@ def atomic_writer(path: Path) -> Iterator[BinaryIO]:
 def write_atomically(path: Path, content: str | bytes) -> None:
     with atomic_writer(path) as stream:
         stream.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keep other runs out of the folder. The system frees the lock of a killed run."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / _LOCK, timeout=0).acquire()
+    except Timeout:
+        raise UsageError(f"Another run is writing into {folder}. Choose another folder.") from None
+    with lock:
+        yield
+
+
+def check_output(folder: Path, *, unfinished: str, finished: str, overwrite: bool) -> None:
+    """A run may go into a folder that is empty or its own, as told by those two names in it."""
+    if (folder / unfinished).exists():
+        return
+    if (folder / finished).exists():
+        if not overwrite:
+            raise UsageError(f"{folder} already holds a finished run. Replace it with --overwrite.")
+    elif folder.is_file() or (folder.is_dir() and any(p.name != _LOCK for p in folder.iterdir())):
+        raise UsageError(f"{folder} holds other files. Choose a new or empty folder.")
 
 
 def read_text(path: Path) -> str:

@@ -88,29 +88,40 @@ class InputReader:
         return text
 
     def _document(self, record: Record, source: Source) -> Document:
-        meta = dict(record.fields)
-        text, record_id = (meta.pop(_key(meta, name), None) for name in (self.text_key, "id"))
-        if not isinstance(text, str):
-            found = f"has the keys {list(record.fields)[:8]}"
-            if _key(record.fields, self.text_key) in record.fields:
-                found = f"has {dump_json(text)[:40]} there"
-            raise record.error(
-                f"a record needs a string `{self.text_key}`, and this one {found}."
-                + " To read the file as prose, use --input-format text." * (not self.input_format)
-            )
-        if len(text) > self.max_characters:
-            raise too_long(record.place, self.max_characters)
-        if record_id is None:
-            record_id = f"{source.place}:{record.number}"
-        elif isinstance(record_id, float) and record_id.is_integer():  # as pandas writes ids
-            record_id = int(record_id)
-        elif type(record_id) not in (str, int):
-            raise record.error(f"`id` must be a string or a whole number, not {record_id!r}.")
-        if meta.get("format") == 1 and "entities" in meta:  # an earlier result is read afresh
-            earlier = meta.pop("meta", None)
-            meta = {k: v for k, v in meta.items() if k not in ("format", "entities", "relations")}
-            meta |= earlier if isinstance(earlier, dict) else {}
-        return Document(text, id=record_id, meta=meta)
+        hint = " To read the file as prose, use --input-format text." * (not self.input_format)
+        return record_document(
+            record,
+            source.place,
+            text_key=self.text_key,
+            max_characters=self.max_characters,
+            hint=hint,
+        )
+
+
+def record_document(
+    record: Record, file: str, *, text_key: str = "text", max_characters: int, hint: str = ""
+) -> Document:
+    """The text of an {id, text} record. `hint` ends the complaint about a record with none."""
+    meta = dict(record.fields)
+    text, record_id = (meta.pop(_key(meta, name), None) for name in (text_key, "id"))
+    if not isinstance(text, str):
+        found = f"has the keys {list(record.fields)[:8]}"
+        if _key(record.fields, text_key) in record.fields:
+            found = f"has {dump_json(text)[:40]} there"
+        raise record.error(f"a record needs a string `{text_key}`, and this one {found}." + hint)
+    if len(text) > max_characters:
+        raise too_long(record.place, max_characters)
+    if record_id is None:
+        record_id = f"{file}:{record.number}"
+    elif isinstance(record_id, float) and record_id.is_integer():  # as pandas writes ids
+        record_id = int(record_id)
+    elif type(record_id) not in (str, int):
+        raise record.error(f"`id` must be a string or a whole number, not {record_id!r}.")
+    if meta.get("format") == 1 and "entities" in meta:  # an earlier result is read afresh
+        earlier = meta.pop("meta", None)
+        meta = {k: v for k, v in meta.items() if k not in ("format", "entities", "relations")}
+        meta |= earlier if isinstance(earlier, dict) else {}
+    return Document(text, id=record_id, meta=meta)
 
 
 def _key(fields: dict[str, object], name: str) -> str:

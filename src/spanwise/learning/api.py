@@ -41,6 +41,17 @@ def train(
     return run_training(recipe, folder, data_dir=Path(data_dir), overwrite=overwrite)
 
 
+def pretrain(
+    *, output: Path, config: Path | None, data_dir: Path, overwrite: bool, **settings: Any
+) -> dict[str, float]:
+    """As `train`, where `train` names prepared corpora and `model.objectives` what to learn."""
+    require_extra("train", "Pre-training")
+    from spanwise.learning.pretraining.run import DEFAULTS, run_pretraining
+
+    recipe = load_recipe("pretrain", config, settings, DEFAULTS)
+    return run_pretraining(recipe, output.expanduser(), data_dir=data_dir, overwrite=overwrite)
+
+
 def evaluate(
     model: PathLike,
     data: Path,

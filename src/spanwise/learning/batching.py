@@ -23,6 +23,11 @@ def padded_pieces(windows: Sequence[Arrays], longest: int) -> Arrays:
     return batch
 
 
+def padded_rows(rows: torch.Tensor) -> torch.Tensor:
+    """(row, width), with rows of zeros added so that their number takes few values."""
+    return torch.nn.functional.pad(rows, (0, 0, 0, -len(rows) % _LENGTH_STEP))
+
+
 def masked_pieces(
     window: Arrays, random: np.random.Generator, *, share: float, mask_id: int | None
 ) -> Arrays:

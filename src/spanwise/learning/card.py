@@ -1,6 +1,6 @@
 """The model card that a training run writes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
@@ -9,7 +9,7 @@ from spanwise.learning.data import TrainingData
 from spanwise.learning.recipe import Card, Recipe
 from spanwise.runtime.folder import RECIPE, ModelFolder
 
-_UNSTATED = "not stated"
+UNSTATED = "not stated"
 
 
 def inherit_card(card: Card, base: ModelFolder) -> Card:
@@ -28,25 +28,43 @@ def inherit_card(card: Card, base: ModelFolder) -> Card:
 def model_card(
     name: str, recipe: Recipe, data: TrainingData, state: RunState, scores: Mapping[str, float]
 ) -> str:
-    card, before = recipe.card, state.scores_before or {}
     sources = [
-        f"| `{source.path}` | training, {len(records):,} records | {source.credit or _UNSTATED} |"
+        f"| `{source.path}` | training, {len(records):,} records | {source.credit or UNSTATED} |"
         for source, records in zip(recipe.train, data.train, strict=True)
-    ] + [
-        f"| `{s.path}` | selection and calibration | {s.credit or _UNSTATED} |" for s in recipe.dev
-    ]
-    figures = [
-        f"| {metric} | {value:.1f} |" + (f" {before[metric]:.1f} |" if metric in before else "")
-        for metric, value in scores.items()
-    ]
+    ] + [f"| `{s.path}` | selection and calibration | {s.credit or UNSTATED} |" for s in recipe.dev]
+    summary = f"A spanwise model for the task `{recipe.task}`."
+    method = (
+        f"In full precision, on {len(data.dev):,} records from {data.dev_origin}. The weights and "
+        "thresholds were chosen on these records, so expect a little less on new text."
+    )
+    return card_text(name, recipe, state, scores, summary=summary, sources=sources, method=method)
+
+
+def card_text(
+    name: str,
+    recipe: Recipe,
+    state: RunState,
+    scores: Mapping[str, float],
+    *,
+    summary: str,
+    sources: Sequence[str],
+    method: str,
+) -> str:
+    """`sources` are the rows of the table of data, and `method` says what was scored."""
+    card, before = recipe.card, state.scores_before or {}
+    figures = []
+    for metric, value in scores.items():
+        digits = 2 if metric.endswith("loss") else 1
+        values = [value, before[metric]] if metric in before else [value]
+        figures.append(f"| {metric} |" + "".join(f" {figure:.{digits}f} |" for figure in values))
     limits = card.limits or ["The model has been measured on its dev data only."]
     lines = [
         f"# {card.name or name}",
         "",
-        card.summary or f"A spanwise model for the task `{recipe.task}`.",
+        card.summary or summary,
         "",
-        f"- Licence of the weights: {card.licence or _UNSTATED}.",
-        f"- Base: `{recipe.base}`. Its credit and licence: {card.base_credit or _UNSTATED}.",
+        f"- Licence of the weights: {card.licence or UNSTATED}.",
+        f"- Base: `{recipe.base}`. Its credit and licence: {card.base_credit or UNSTATED}.",
         f"- Teacher models: {card.teachers or 'none'}.",
         f"- Recipe: `recipe.toml` in this folder. The weights are those of step "
         f"{state.best_step:,} of {state.step:,}; the run took {state.seconds / 60:.0f} minutes.",
@@ -59,8 +77,7 @@ def model_card(
         "",
         "## Dev scores",
         "",
-        f"In full precision, on {len(data.dev):,} records from {data.dev_origin}. The weights and "
-        "thresholds were chosen on these records, so expect a little less on new text.",
+        method,
         "",
         "| Metric | Score |" + (" Before training |" if before else ""),
         "| --- | --- |" + (" --- |" if before else ""),

@@ -12,6 +12,7 @@ import transformers
 from torch import Tensor, nn
 
 from spanwise.errors import ModelError, UsageError
+from spanwise.learning.recipe import Recipe
 from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.words import Case
 
@@ -21,8 +22,8 @@ _USUAL_POSITIONS = 512
 class Encoder(nn.Module):
     def __init__(self, transformer: Any) -> None:
         super().__init__()
-        if getattr(transformer, "pooler", None) is not None:
-            transformer.pooler = None
+        if getattr(transformer.base_model, "pooler", None) is not None:
+            transformer.base_model.pooler = None
         self.transformer = transformer
         # Starts at zero, so a cased encoder loses nothing by it.
         self.cases = nn.Embedding(len(Case), transformer.get_input_embeddings().weight.shape[1])
@@ -31,38 +32,13 @@ class Encoder(nn.Module):
     @staticmethod
     def pretrained(base: str, *, dropout: float) -> tuple[Encoder, PieceTokenizer]:
         """Load a hub id or a Hugging Face folder. No weight is left random without an error."""
-        try:
-            with _quiet():
-                config = transformers.AutoConfig.from_pretrained(base)
-                _require_encoder(base, config)
-                tokenizer = transformers.AutoTokenizer.from_pretrained(base).backend_tokenizer
-                transformer, report = transformers.AutoModel.from_pretrained(
-                    base,
-                    config=_with_dropout(config, dropout),
-                    dtype="float32",
-                    output_loading_info=True,
-                )
-        except ModelError:
-            raise
-        except Exception as error:  # transformers, the hub client and safetensors each have theirs
-            cause = str(error).strip().partition("\n")[0]
-            raise ModelError(
-                f"The base {base!r} cannot be loaded: {cause} It must be a bundled model, a model "
-                "folder, or a Hugging Face encoder with a fast tokenizer."
-            ) from None
-        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
-            raise ModelError(
-                f"The base {base!r} lacks {len(missing)} of its encoder's weights, such as "
-                f"{missing[0]}. Check that its config.json belongs to its weights."
-            )
-        if tokenizer.get_vocab_size() <= len(tokenizer.get_added_tokens_decoder()):
-            raise ModelError(f"The base {base!r} has no vocabulary. Add its tokenizer files.")
-        return Encoder(transformer), PieceTokenizer(tokenizer.to_str())
+        transformer, tokenizer, _ = load_pretrained(base, transformers.AutoModel, dropout=dropout)
+        return Encoder(transformer), PieceTokenizer(tokenizer.backend_tokenizer.to_str())
 
     @staticmethod
     def from_config(fields: dict[str, Any], *, dropout: float) -> Encoder:
         """The architecture that `config` describes, with its weights still to be loaded."""
-        with _quiet():
+        with quiet():
             config = _with_dropout(transformers.AutoConfig.for_model(**fields), dropout)
             return Encoder(transformers.AutoModel.from_config(config, dtype="float32"))
 
@@ -79,7 +55,8 @@ class Encoder(nn.Module):
     def max_pieces(self) -> int:
         positions = getattr(self.transformer.config, "max_position_embeddings", -1)
         # RoBERTa and its kin count positions from just after the padding id.
-        padding = getattr(getattr(self.transformer, "embeddings", None), "padding_idx", None)
+        embeddings = getattr(self.transformer.base_model, "embeddings", None)
+        padding = getattr(embeddings, "padding_idx", None)
         reserved = 0 if padding is None else padding + 1
         return int(positions - reserved) if positions > 0 else _USUAL_POSITIONS
 
@@ -91,11 +68,17 @@ class Encoder(nn.Module):
 
     def use_plain_attention(self) -> None:
         """On the CPU it trains faster than the fused kernel, and it exports to simpler graphs."""
-        with _quiet():
+        with quiet():
             self.transformer.set_attn_implementation("eager")
 
-    def freeze_embeddings(self) -> None:
-        self.transformer.get_input_embeddings().requires_grad_(False)
+    def prepare(self, recipe: Recipe, device_type: str) -> None:
+        """Freeze what the recipe says, and choose the faster attention."""
+        if recipe.freeze_embeddings:
+            self.transformer.get_input_embeddings().requires_grad_(False)
+        if recipe.freeze_layers:
+            self.freeze_layers(recipe.freeze_layers)
+        if device_type == "cpu":
+            self.use_plain_attention()
 
     def freeze_layers(self, count: int) -> None:
         """Fix the lowest layers and all that feeds them, so that no gradient passes through."""
@@ -123,8 +106,42 @@ class Encoder(nn.Module):
         inputs = {"inputs_embeds": embedded, "attention_mask": mask}
         if segments is not None and getattr(self.transformer.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = segments
-        states: Tensor = self.transformer(**inputs)[0]
+        states: Tensor = self.transformer.base_model(**inputs)[0]
         return states
+
+
+def load_pretrained(base: str, kind: Any, *, dropout: float) -> tuple[Any, Any, list[str]]:
+    """The model as that Auto class builds it, its tokenizer, and the head's missing weights."""
+    try:
+        with quiet():
+            config = transformers.AutoConfig.from_pretrained(base)
+            _require_encoder(base, config)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(base)
+            backend = tokenizer.backend_tokenizer
+            model, report = kind.from_pretrained(
+                base,
+                config=_with_dropout(config, dropout),
+                dtype="float32",
+                output_loading_info=True,
+            )
+    except ModelError:
+        raise
+    except Exception as error:  # transformers, the hub client and safetensors each have theirs
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f"The base {base!r} cannot be loaded: {cause} It must be a bundled model, a model "
+            "folder, or a Hugging Face encoder with a fast tokenizer."
+        ) from None
+    prefix = "" if model.base_model is model else f"{model.base_model_prefix}."
+    absent = sorted(key for key in report["missing_keys"] if "pooler" not in key)
+    if missing := [key for key in absent if key.startswith(prefix)]:
+        raise ModelError(
+            f"The base {base!r} lacks {len(missing)} of its encoder's weights, such as "
+            f"{missing[0]}. Check that its config.json belongs to its weights."
+        )
+    if backend.get_vocab_size() <= len(backend.get_added_tokens_decoder()):
+        raise ModelError(f"The base {base!r} has no vocabulary. Add its tokenizer files.")
+    return model, tokenizer, absent
 
 
 def _require_encoder(base: str, config: Any) -> None:
@@ -144,7 +161,7 @@ def _with_dropout(config: Any, dropout: float) -> Any:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """Hide transformers' reports of unused task heads, and leave its settings as they were."""
     logging = transformers.utils.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()

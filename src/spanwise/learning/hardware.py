@@ -38,6 +38,12 @@ def choose_precision(wanted: str, device: torch.device) -> str:
     return "bf16" if device.type == "cpu" and native and native() else "fp32"
 
 
+def describe(accelerator: Accelerator) -> str:
+    parts = [accelerator.device.type, accelerator.mixed_precision.replace("no", "fp32")]
+    processes = accelerator.num_processes
+    return ", ".join(parts + [f"{processes} processes"] * (processes > 1))
+
+
 def _keep_freed_memory() -> None:
     """Stop glibc from giving the system back what every step has to ask for again."""
     if platform.libc_ver()[0] == "glibc":

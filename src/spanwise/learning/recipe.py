@@ -134,7 +134,8 @@ def load_recipe(
             fields[table] = os.fspath(value) if isinstance(value, os.PathLike) else value
     recipe = parse_section(_with_source_tables(fields), Recipe, "Training settings")
     if not recipe.train:
-        raise UsageError("There is no training data. Give --train FILE, or `train` in the recipe.")
+        flag = "--data DIR" if task == "pretrain" else "--train FILE"
+        raise UsageError(f"There is no training data. Give {flag}, or `train` in the recipe.")
     return recipe
 
 
@@ -144,7 +145,9 @@ def parse_section(fields: Mapping[str, Any], schema: type[S], where: str) -> S:
     except msgspec.ValidationError as error:
         unknown = re.search(r"unknown field `(.*)`$", str(error))
         meant = nearest(unknown[1], schema.__struct_fields__) if unknown else None
-        hint = f"Did you mean `{meant}`?" if meant else "docs/training.md lists the keys."
+        hint = (
+            f"Did you mean `{meant}`?" if meant else "The pages on training in docs/ list the keys."
+        )
         raise UsageError(f"{where}: {explain(error)}. {hint}") from None
 
 

@@ -1,26 +1,24 @@
 """A training run from start to end: check, prepare, train, save, export."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
 import torch
-from filelock import FileLock, Timeout
+from accelerate import Accelerator
 
 from spanwise.errors import UsageError, require_extra
-from spanwise.formats.files import write_atomically
+from spanwise.formats.files import check_output, claimed, write_atomically
 from spanwise.learning import checkpoints
 from spanwise.learning.card import inherit_card, model_card
 from spanwise.learning.data import read_data
 from spanwise.learning.export import export_model
-from spanwise.learning.hardware import accelerated
-from spanwise.learning.recipe import Recipe, parse_section
+from spanwise.learning.hardware import accelerated, describe
+from spanwise.learning.recipe import Recipe, Section, parse_section
 from spanwise.learning.saving import save_model
 from spanwise.learning.schedule import Schedule
-from spanwise.learning.task import Task
 from spanwise.learning.tasks import task_named
 from spanwise.learning.trainer import Trainer
 from spanwise.runtime.folder import (
@@ -32,7 +30,6 @@ from spanwise.runtime.folder import (
 )
 from spanwise.view.console import say
 
-_LOCK = ".lock"
 _FEWEST_TO_SELECT = 30  # on fewer held-out records, the best epoch is only the luckiest
 
 
@@ -40,10 +37,10 @@ def run_training(
     recipe: Recipe, output: Path, *, data_dir: Path, overwrite: bool
 ) -> dict[str, float]:
     kind = task_named(recipe.task)
-    _check_recipe(recipe, kind)
-    _check_output(output, overwrite=overwrite)
+    check_recipe(recipe, kind.options, kind.metrics)
+    check_output(output, unfinished=checkpoints.FOLDER, finished=MANIFEST, overwrite=overwrite)
     data = read_data(kind, recipe, data_dir)
-    base = _find_base(recipe, output)
+    base = find_base(recipe, output)
     if isinstance(base, ModelFolder):
         recipe = msgspec.structs.replace(recipe, card=inherit_card(recipe.card, base))
 
@@ -52,12 +49,7 @@ def run_training(
         torch.manual_seed(recipe.seed)
         task = kind.start(recipe, base, [record for records in data.train for record in records])
         recipe = msgspec.structs.replace(recipe, model=task.resolved_options())
-        if recipe.freeze_embeddings:
-            task.model.encoder.freeze_embeddings()
-        if recipe.freeze_layers:
-            task.model.encoder.freeze_layers(recipe.freeze_layers)
-        if accelerator.device.type == "cpu":
-            task.model.encoder.use_plain_attention()
+        task.model.encoder.prepare(recipe, accelerator.device.type)
         random = np.random.default_rng(recipe.seed)
         groups = [
             task.examples(*pair, random) for pair in zip(data.train, recipe.train, strict=True)
@@ -73,18 +65,13 @@ def run_training(
         identity = recipe.identity() | {"data": data.checksum, "steps": schedule.total_steps}
         saved = checkpoints.Checkpoints(output, identity)
 
-        with _claimed(output) if leads else nullcontext():
+        with claimed_run(saved, accelerator, overwrite=overwrite):
             if leads:
-                if overwrite and not saved.resumable():
-                    saved.clear()
-                (output / checkpoints.FOLDER).mkdir(exist_ok=True)
                 say(
                     f"Training {recipe.task} from {recipe.base} on {len(examples):,} examples for "
-                    f"{schedule.total_steps:,} steps ({accelerator.device.type}, "
-                    f"{accelerator.mixed_precision.replace('no', 'fp32')}). "
+                    f"{schedule.total_steps:,} steps ({describe(accelerator)}). "
                     f"Dev: {len(data.dev):,} records from {data.dev_origin}."
                 )
-            accelerator.wait_for_everyone()
             trainer = Trainer(
                 task,
                 examples,
@@ -112,27 +99,15 @@ def run_training(
             return scores
 
 
-def _check_recipe(recipe: Recipe, kind: type[Task[Any, Any]]) -> None:
-    parse_section(recipe.model, kind.options, "The recipe's [model]")
-    if recipe.select_by not in (None, *kind.metrics):
-        raise UsageError(
-            f"`select_by` is {recipe.select_by!r}. Choose from: {', '.join(kind.metrics)}."
-        )
+def check_recipe(recipe: Recipe, options: type[Section], metrics: Sequence[str]) -> None:
+    parse_section(recipe.model, options, "The recipe's [model]")
+    if recipe.select_by not in (None, *metrics):
+        raise UsageError(f"`select_by` is {recipe.select_by!r}. Choose from: {', '.join(metrics)}.")
     if recipe.tensorboard:
         require_extra("tensorboard", "Logging to TensorBoard")
 
 
-def _check_output(output: Path, *, overwrite: bool) -> None:
-    if (output / checkpoints.FOLDER).is_dir():
-        return  # an unfinished run
-    if (output / MANIFEST).exists():
-        if not overwrite:
-            raise UsageError(f"{output} already holds a model. Replace it with --overwrite.")
-    elif output.is_file() or (output.is_dir() and any(p.name != _LOCK for p in output.iterdir())):
-        raise UsageError(f"{output} holds other files. Choose a new or empty folder.")
-
-
-def _find_base(recipe: Recipe, output: Path) -> ModelFolder | str:
+def find_base(recipe: Recipe, output: Path) -> ModelFolder | str:
     """A spanwise model to train further, or else the name of a Hugging Face encoder."""
     if recipe.base is None:
         raise UsageError(f"The task {recipe.task} needs an encoder. Give one with --base.")
@@ -146,12 +121,15 @@ def _find_base(recipe: Recipe, output: Path) -> ModelFolder | str:
 
 
 @contextmanager
-def _claimed(output: Path) -> Iterator[None]:
-    """Keep other runs out of the folder. The system frees the lock of a killed run."""
-    output.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(output / _LOCK, timeout=0).acquire()
-    except Timeout:
-        raise UsageError(f"Another run is training into {output}. Choose another folder.") from None
-    with lock:
+def claimed_run(
+    saved: checkpoints.Checkpoints, accelerator: Accelerator, *, overwrite: bool
+) -> Iterator[None]:
+    """The output folder, locked by the first process and ready for checkpoints."""
+    leads = accelerator.is_main_process
+    with claimed(saved.output) if leads else nullcontext():
+        if leads:
+            if overwrite and not saved.resumable():
+                saved.clear()
+            (saved.output / checkpoints.FOLDER).mkdir(exist_ok=True)
+        accelerator.wait_for_everyone()
         yield

@@ -4,6 +4,7 @@ So a checkpoint needs no data position, and a resumed run cannot drift from an u
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
@@ -26,7 +27,40 @@ class Step:
     ends_epoch: bool
 
 
-class Schedule:
+class Plan(ABC):
+    total_steps: int
+    _recipe: Recipe
+
+    @abstractmethod
+    def steps(self, *, after: int = 0) -> Iterator[Step]: ...
+
+    def rate(self, step: int) -> float:
+        """The share of the peak learning rate: linear warm-up, then linear decay towards zero."""
+        warmup = int(self._recipe.warmup * self.total_steps)
+        if step <= warmup:
+            return step / warmup
+        return (self.total_steps - step + 1) / (self.total_steps - warmup)
+
+
+class StreamPlan(Plan):
+    """Steps that take the next places of an endless stream, which does its own shuffling."""
+
+    def __init__(self, epoch_size: int, recipe: Recipe, *, processes: int = 1) -> None:
+        self._recipe, self._epoch_size = recipe, epoch_size
+        self._step_size = recipe.batch_size * recipe.accumulation * processes
+        by_epochs = math.ceil((recipe.epochs or 1) * epoch_size / self._step_size)
+        self.total_steps = recipe.max_steps or by_epochs
+        if recipe.epochs:
+            self.total_steps = min(self.total_steps, by_epochs)
+
+    def steps(self, *, after: int = 0) -> Iterator[Step]:
+        for number in range(after + 1, self.total_steps + 1):
+            start, end = (number - 1) * self._step_size, number * self._step_size
+            epoch = start // self._epoch_size + 1
+            yield Step(number, epoch, np.arange(start, end), end >= epoch * self._epoch_size)
+
+
+class Schedule(Plan):
     """`lengths` and `sources` give each example's length and its index in `recipe.train`.
 
     Where the recipe sets no length, `enough_steps` shortens a run on larger data.
@@ -54,13 +88,6 @@ class Schedule:
 
     def steps(self, *, after: int = 0) -> Iterator[Step]:
         return islice(self._endless(), after, self.total_steps)
-
-    def rate(self, step: int) -> float:
-        """The share of the peak learning rate: linear warm-up, then linear decay towards zero."""
-        warmup = int(self._recipe.warmup * self.total_steps)
-        if step <= warmup:
-            return step / warmup
-        return (self.total_steps - step + 1) / (self.total_steps - warmup)
 
     def _usual_epochs(self, enough_steps: int | None) -> int:
         if enough_steps is None:

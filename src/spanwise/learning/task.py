@@ -42,16 +42,39 @@ class TaskModel(nn.Module):
     loss_weights: Mapping[str, float]
 
 
-class Task(ABC, Generic[Record, Example]):
+class Trainable(ABC, Generic[Record, Example]):
+    """What the trainer needs: a model, its batches and its dev scores."""
+
+    model: TaskModel
+    headline_metrics: ClassVar[tuple[str, ...]]
+
+    def vary(self, example: Example, random: np.random.Generator) -> Any:
+        """The example with fresh noise for this step, as `collate` takes it."""
+        return example
+
+    @abstractmethod
+    def collate(self, examples: Sequence[Any]) -> dict[str, Any]:
+        """A batch for the model. Its "counts" hold the divisor of each loss."""
+
+    @abstractmethod
+    def validate(self, records: Sequence[Record]) -> dict[str, float]:
+        """Tune the thresholds for the current weights on dev records, and score those."""
+
+    def selection_score(self, scores: Mapping[str, float], metric: str | None) -> float:
+        """The named metric; without one, or where dev cannot give it, the headline ones' mean."""
+        if metric is not None and metric in scores:
+            return scores[metric]
+        return float(np.mean([scores[name] for name in self.headline_metrics if name in scores]))
+
+
+class Task(Trainable[Record, Example]):
     """A model with the tokenizer and settings that turn records into its batches."""
 
     defaults: ClassVar[Mapping[str, Any]] = {}  # recipe keys whose usual value does not suit it
     enough_steps: ClassVar[int | None] = None  # to tune a trained model, where that is known
     options: ClassVar[type[Section]]  # the recipe's [model] table
     metrics: ClassVar[tuple[str, ...]]
-    headline_metrics: ClassVar[tuple[str, ...]]
 
-    model: TaskModel
     tokenizer: PieceTokenizer
 
     @staticmethod
@@ -105,18 +128,6 @@ class Task(ABC, Generic[Record, Example]):
     def text(record: Record) -> str:
         """Records with the same text stay on one side when a dev share is held out."""
 
-    def vary(self, example: Example, random: np.random.Generator) -> Example:
-        """The example with fresh noise for this step."""
-        return example
-
-    @abstractmethod
-    def collate(self, examples: Sequence[Example]) -> dict[str, Any]:
-        """A batch for the model. Its "counts" hold the divisor of each loss."""
-
-    @abstractmethod
-    def validate(self, records: Sequence[Record]) -> dict[str, float]:
-        """Tune the thresholds for the current weights on dev records, and score those."""
-
     @abstractmethod
     def sample_inputs(self) -> dict[str, Arrays]:
         """Inputs for each stage, to trace and check the export with. No axis has length 1."""
@@ -132,9 +143,3 @@ class Task(ABC, Generic[Record, Example]):
     @abstractmethod
     def files(self) -> dict[str, bytes]:
         """What else `load` needs, apart from the weights and the tokenizer."""
-
-    def selection_score(self, scores: Mapping[str, float], metric: str | None) -> float:
-        """The named metric; without one, or where dev cannot give it, the headline ones' mean."""
-        if metric is not None and metric in scores:
-            return scores[metric]
-        return float(np.mean([scores[name] for name in self.headline_metrics if name in scores]))

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, nullcontext
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 import numpy as np
@@ -16,8 +16,12 @@ from spanwise.errors import UsageError
 from spanwise.learning.checkpoints import Checkpoints, RunState
 from spanwise.learning.journal import Journal
 from spanwise.learning.recipe import Recipe
-from spanwise.learning.schedule import Schedule, Step
-from spanwise.learning.task import Task, TaskModel
+from spanwise.learning.schedule import Plan, Step
+from spanwise.learning.task import TaskModel, Trainable
+
+
+class Examples(Protocol):
+    def __getitem__(self, index: int, /) -> Any: ...
 
 
 class Trainer:
@@ -28,11 +32,11 @@ class Trainer:
 
     def __init__(
         self,
-        task: Task[Any, Any],
-        examples: Sequence[Any],
+        task: Trainable[Any, Any],
+        examples: Examples,
         dev: Sequence[Any],
         *,
-        schedule: Schedule,
+        schedule: Plan,
         recipe: Recipe,
         checkpoints: Checkpoints,
         accelerator: Accelerator,
@@ -44,6 +48,7 @@ class Trainer:
         optimizer = _optimizer(task.model.to(accelerator.device), recipe)
         self._model, self._optimizer = accelerator.prepare(task.model, optimizer)
         self._peak_rates = [group["lr"] for group in optimizer.param_groups]
+        self._last_scores: tuple[int, dict[str, float]] = -1, {}
         self.state = checkpoints.restore(task.model, optimizer)
         if accelerator.scaler and self.state.scaler:
             accelerator.scaler.load_state_dict(self.state.scaler)
@@ -84,6 +89,10 @@ class Trainer:
             self._checkpoints.load_best(self._task.model, chosen)
         self._accelerator.unwrap_model(self._model, keep_fp32_wrapper=False)
         return msgspec.structs.replace(state, best_step=chosen)
+
+    def dev_scores(self, step: int | None) -> dict[str, float] | None:
+        """Those of that step, if it is the last that this run has scored."""
+        return self._last_scores[1] if self._last_scores[0] == step else None
 
     def _run_steps(self) -> None:
         state, recipe = self.state, self._recipe
@@ -161,9 +170,10 @@ class Trainer:
     def _validate(self) -> dict[str, float]:
         scores = self._task.validate(self._dev) if self._accelerator.is_main_process else {}
         [scores] = broadcast_object_list([scores])
+        self._last_scores = self.state.step, dict(scores)
         self._journal.record("dev", self.state.step, scores)
         shown = [name for name in self._task.headline_metrics if name in scores]
-        summary = ", ".join(f"{name} {scores[name]:.1f}" for name in shown)
+        summary = ", ".join(f"{name} {scores[name]:.3g}" for name in shown)
         self._journal.say(f"Dev at step {self.state.step:,}: {summary}")
         return dict(scores)
 

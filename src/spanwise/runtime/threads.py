@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from spanwise.errors import UsageError
@@ -14,11 +14,15 @@ R = TypeVar("R")
 _MAX_DEFAULT_THREADS = 4  # each holds a window's activations, and decoding shares the GIL
 
 
+def core_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
+
+
 def thread_count(wanted: int | None) -> int:
     if wanted is not None and wanted < 1:
         raise UsageError(f"threads must be at least 1, not {wanted}.")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return wanted or min(cores or 1, _MAX_DEFAULT_THREADS)
+    return wanted or min(core_count(), _MAX_DEFAULT_THREADS)
 
 
 def ordered_map(function: Callable[[T], R], items: Iterable[T], *, threads: int) -> Iterator[R]:
@@ -27,19 +31,26 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], *, threads: int)
         yield from map(function, items)
         return
     pool = ThreadPoolExecutor(threads, thread_name_prefix="spanwise")
-    pending: deque[Future[R]] = deque()
-    remaining = iter(items)
     try:
-        while True:
-            try:
-                item = next(remaining)
-            except Exception as end:  # a failing source must not lose the items before it
-                yield from (future.result() for future in pending)
-                if isinstance(end, StopIteration):
-                    return
-                raise
-            pending.append(pool.submit(function, item))
-            while pending and (len(pending) > 2 * threads or pending[0].done()):
-                yield pending.popleft().result()
+        yield from map_ahead(pool, function, items, ahead=2 * threads)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def map_ahead(
+    pool: Executor, function: Callable[[T], R], items: Iterable[T], *, ahead: int
+) -> Iterator[R]:
+    """The results in order, with at most `ahead` items waiting in the pool."""
+    pending: deque[Future[R]] = deque()
+    remaining = iter(items)
+    while True:
+        try:
+            item = next(remaining)
+        except Exception as end:  # a failing source must not lose the items before it
+            yield from (future.result() for future in pending)
+            if isinstance(end, StopIteration):
+                return
+            raise
+        pending.append(pool.submit(function, item))
+        while pending and (len(pending) > ahead or pending[0].done()):
+            yield pending.popleft().result()

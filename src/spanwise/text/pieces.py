@@ -55,6 +55,7 @@ class PieceTokenizer:
         added = self._tokenizer.get_added_tokens_decoder()
         specials = {token.content: index for index, token in added.items() if token.special}
         self._special = regex.compile("|".join(map(regex.escape, specials)) or "(?!)")
+        self.size, self.special_ids = self._tokenizer.get_vocab_size(), sorted(specials.values())
         self.mask_id = specials.get("[MASK]", specials.get("<mask>"))
 
     def query_frame(self, query: str) -> Frame:

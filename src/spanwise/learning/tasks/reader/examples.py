@@ -10,7 +10,7 @@ import numpy as np
 from spanwise.arrays import Arrays
 from spanwise.errors import DataError, UsageError
 from spanwise.learning.batching import as_tensors, padded_pieces
-from spanwise.learning.tasks.reader.options import ReaderOptions
+from spanwise.learning.tasks.reader.options import PmrLoss, ReaderOptions
 from spanwise.learning.tasks.reader.records import ReaderRecord
 from spanwise.metrics.labels import labelled_spans
 from spanwise.runtime.reader_pass import Passage, query_windowing
@@ -21,6 +21,7 @@ from spanwise.runtime.reader_settings import (
     option_query,
 )
 from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.windows import Window
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,22 +89,24 @@ def record_examples(
         )
         for window in windowing.plan(passage.words, passage.pieces):
             inputs = windowing.inputs(passage.pieces, window)
-            cells = [
-                (
-                    inputs["first_pieces"][first - window.start],
-                    inputs["last_pieces"][last - window.start],
-                )
-                for first, last in filter(None, replies)
-                if window.start <= first and last < window.end
-            ]
+            cells = reply_cells(replies, window, inputs)
             extracts = query.spans is not None
             yield ReaderExample(inputs, cells if extracts else None, query.relevant or bool(cells))
 
 
-def collate(
-    examples: Sequence[ReaderExample], settings: ReaderSettings, options: ReaderOptions
-) -> dict[str, Any]:
-    batch = padded_pieces([example.inputs for example in examples], settings.window)
+def reply_cells(
+    replies: Sequence[tuple[int, int] | None], window: Window, inputs: Arrays
+) -> list[tuple[int, int]]:
+    """The first and last piece of each reply, given in words, that lies inside the window."""
+    return [
+        (inputs["first_pieces"][first - window.start], inputs["last_pieces"][last - window.start])
+        for first, last in filter(None, replies)
+        if window.start <= first and last < window.end
+    ]
+
+
+def collate(examples: Sequence[ReaderExample], window: int, loss: PmrLoss) -> dict[str, Any]:
+    batch = padded_pieces([example.inputs for example in examples], window)
     text = np.zeros_like(batch["mask"])
     gold = np.zeros((*text.shape, text.shape[1]), dtype=bool)
     for row, example in enumerate(examples):
@@ -116,7 +119,7 @@ def collate(
     # The paper sums over an example's cells. Its code takes one mean over the batch's.
     lengths = text.sum(axis=1)
     count = len(examples)
-    if options.loss == "released":
+    if loss == "released":
         count += int((lengths * (lengths + 1) // 2).sum())
     relevant = np.array([example.relevant for example in examples])
     batch |= {"extracts_from": text, "gold": gold, "relevant": relevant}

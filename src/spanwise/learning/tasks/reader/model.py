@@ -1,5 +1,6 @@
 """An encoder with an extractor, and PMR's loss."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ from spanwise.learning.encoder import Encoder
 from spanwise.learning.layers.extractors import PmrExtractor, StartEndExtractor
 from spanwise.learning.layers.losses import binary_loss, ranking_loss
 from spanwise.learning.task import Stage, TaskModel
-from spanwise.learning.tasks.reader.options import ReaderOptions
+from spanwise.learning.tasks.reader.options import PmrLoss, ReaderOptions
 from spanwise.runtime.reader_settings import ReaderSettings
 
 _READ = Stage(
@@ -51,7 +52,7 @@ class ReaderModel(TaskModel):
         self.shape, self.longest_span = shape, settings.longest_span
         self.stages = {"read": _READ}
         self.loss_weights = {"span": 1.0, "relevance": 1.0}
-        self._span_loss = ranking_loss if options.loss == "ranking" else binary_loss
+        self._loss = options.loss
 
     def read(
         self,
@@ -70,14 +71,18 @@ class ReaderModel(TaskModel):
         return logits.gather(1, last), relevance
 
     def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
-        """PMR's equations 3 and 4, over every span of pieces in the text."""
         states = self.encoder(
             batch["piece_ids"], batch["piece_cases"], batch["mask"], batch["piece_segments"]
         )
-        logits = self.extractor(states)  # (batch, first piece, last piece)
-        text = batch["extracts_from"]
-        spans = (text.unsqueeze(2) & text.unsqueeze(1)).triu().flatten(1)
-        return {
-            "span": self._span_loss(logits.flatten(1), batch["gold"].flatten(1), counted=spans),
-            "relevance": binary_loss(logits[:, 0, 0], batch["relevant"]),
-        }
+        return pmr_losses(self.extractor(states), batch, self._loss)
+
+
+def pmr_losses(logits: Tensor, batch: Mapping[str, Any], loss: PmrLoss) -> dict[str, Tensor]:
+    """PMR's equations 3 and 4 on (batch, first piece, last piece), over every span of the text."""
+    text = batch["extracts_from"]
+    spans = (text.unsqueeze(2) & text.unsqueeze(1)).triu().flatten(1)
+    span_loss = ranking_loss if loss == "ranking" else binary_loss
+    return {
+        "span": span_loss(logits.flatten(1), batch["gold"].flatten(1), counted=spans),
+        "relevance": binary_loss(logits[:, 0, 0], batch["relevant"]),
+    }

@@ -6,6 +6,8 @@ from msgspec import Meta, field
 
 from spanwise.learning.recipe import Count, Section, Share
 
+PmrLoss = Literal["ranking", "paper", "released"]
+
 
 class ReaderOptions(Section, frozen=True, kw_only=True):
     window: Annotated[int, Meta(ge=16)] | None = None
@@ -17,5 +19,5 @@ class ReaderOptions(Section, frozen=True, kw_only=True):
     min_score: Annotated[float, Meta(gt=0, lt=1)] | None = None
     min_margin: float | None = None
     rotary: bool = True
-    loss: Literal["ranking", "paper", "released"] = "ranking"
+    loss: PmrLoss = "ranking"
     dropout: Share = 0.1

@@ -150,7 +150,7 @@ class ReaderTask(Task[ReaderRecord, ReaderExample]):
         return record.document.text
 
     def collate(self, examples: Sequence[ReaderExample]) -> dict[str, Any]:
-        return collate(examples, self.reader_settings, self.reader_options)
+        return collate(examples, self.reader_settings.window, self.reader_options.loss)
 
     def validate(self, records: Sequence[ReaderRecord]) -> dict[str, float]:
         settings = self.reader_settings

@@ -1,0 +1,1 @@
+"""Wikipedia as it is distributed: XML dumps, wikitext and WikiExtractor's output."""
