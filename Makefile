@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 
 .PHONY: demo test lint install-check model reader
 
@@ -20,7 +20,7 @@ lint: $(VENV)/.dev
 # Installs as a user does, with the newest dependencies and no torch, and reads an example.
 install-check:
 	$(PYTHON) -m venv --clear .venv-user
-	.venv-user/bin/python -m pip install --quiet .
+	.venv-user/bin/python -m pip install --quiet --no-compile .
 	.venv-user/bin/spanwise extract examples/lovelace.txt | grep -q '"place of birth"'
 
 # These rebuild the bundled models. DATA is the folder of public data sets.

@@ -32,6 +32,10 @@ def test_every_article_is_read(public_data, name, count):
         ("glue/MRPC/dev.tsv", "glue", 408),
         ("glue/CoLA/dev.tsv", "glue", 1043),
         ("mcqa/dream/dev.json.gz", "dream", 2040),
+        ("dwie/docred_format/test.json.gz", "docred", 96),
+        ("scierc/test.json", "dygie", 100),
+        ("tacred_sample/dev.json", "tacred", 20),
+        ("semeval2010_task8/TEST_FILE_FULL.TXT.gz", "semeval", 2717),
         ("gum/conllu/dev", "corefud", 30),
         ("gum/ontogum_conll/dev", "conll", 30),
     ],
@@ -40,6 +44,22 @@ def test_data_sets_have_their_published_sizes(public_data, name, data_format, co
     items = DatasetReader().read(public_data / name)
     assert {item.data_format for item in items} == {data_format}
     assert sum(len(item.document.questions) or 1 for item in items) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "pages", "articles"),
+    [
+        ("smallwiki-latest-pages-articles.xml.gz", 2004, 903),
+        ("en_test.xml.gz", 44, 33),
+        ("enwiki-table-markup.xml.bz2", 5, 5),
+        ("bgwiki-latest-pages-articles-shortened.xml.bz2", 3, 1),
+    ],
+)
+def test_real_dumps_are_read_whole(cli, public_data, tmp_path, name, pages, articles):
+    flags = ["--tagger", "none", "--processes", 1, "-o", tmp_path]
+    counts = json.loads(cli("prepare", "text", public_data / "wikipedia/dumps" / name, *flags).out)
+    assert counts["pages"] == pages
+    assert counts["documents"] + counts.get("without_text", 0) == articles
 
 
 def test_coreference_scores_equal_the_reference_scorers(public_data):

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spanwise import DataError, Document
-from spanwise.corpus import anchors, ledger, pages
+from spanwise.corpus import anchors, ledger, pages, sources
 from spanwise.corpus.pairing import AnchorSettings, Context, anonymise, definition, occurrences
-from spanwise.corpus.passages import is_held_out
+from spanwise.corpus.passages import TextSettings, is_held_out
 from spanwise.corpus.prepare import prepare_corpus
 from spanwise.corpus.shards import Corpus
 from spanwise.corpus.similarity import bm25, most_relevant, one_per_cluster
@@ -55,6 +55,7 @@ def prepare(cli, tmp_path):
         lambda xml: ('<?xml version="1.0"?>\n' + xml).replace("\n", "\r\n").encode("utf-8-sig"),
         lambda xml: xml.removesuffix("</mediawiki>\n"),
         lambda xml: xml.replace("\n", ""),
+        lambda xml: xml[xml.index("<page>") :],
     ],
 )
 def test_a_dump_reads_the_same_however_it_is_saved(prepare, save):
@@ -205,6 +206,51 @@ def test_an_encoder_chooses_contexts(prepare, tmp_path, pairing):
     assert chosen.records != prepare("anchors", xml, *flags, name="random").records
 
 
+def test_a_share_by_relevance_ranks_every_context(tmp_path):
+    (tmp_path / "dump.xml").write_text(dump(toy_pages(CROWD)))
+    ranked = []
+
+    def embed(texts):
+        ranked.append(len(texts) - 1)
+        return np.ones((len(texts), 2))
+
+    chosen = {"pairing": "relevance", "context_share": 0.3, "candidates": 2}
+    settings = AnchorSettings(min_links=9, min_characters=0, **chosen)
+    prepare_corpus([tmp_path / "dump.xml"], tmp_path / "out", settings, embed=embed, processes=1)
+    assert ranked == [9, 9, 9]
+
+
+def test_own_records_that_share_a_title_all_stay(prepare):
+    lines = [
+        {"title": "News", "text": f'{n} <a href="https://a.org">b</a>', "entities": {}}
+        for n in range(5)
+    ]
+    assert prepare("text", "\n".join(map(json.dumps, lines))).counts["documents"] == 5
+
+
+def test_a_file_that_reads_only_after_a_stop_shifts_nothing(tmp_path, monkeypatch):
+    files = [
+        write_jsonl(tmp_path / f"{f}.jsonl", ({"text": f"{f} {n}."} for n in range(20)))
+        for f in "abc"
+    ]
+    monkeypatch.setattr(pages, "BATCH_CHARACTERS", 1000)
+    opened = sources.open_source
+
+    def refuse_a_and_stop_at_c(path, **options):
+        if path == files[1]:
+            return opened(path, **options)
+        raise DataError("a.jsonl: cannot be read.") if path == files[0] else KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sources, "open_source", refuse_a_and_stop_at_c)
+        with pytest.raises(KeyboardInterrupt):
+            prepare_corpus(files, tmp_path / "out", TextSettings(), processes=1)
+    _, failures = prepare_corpus(files, tmp_path / "out", TextSettings(), processes=1)
+    texts = sorted(record["text"] for record in records(tmp_path / "out"))
+    assert texts == sorted(f"{f} {n}." for f in "bc" for n in range(20))
+    assert failures == ["a.jsonl: cannot be read."]
+
+
 def test_relevance_and_clusters_on_a_worked_example():
     def embed(texts):
         return np.array([[1.0, 0.0] if "sea" in text else [0.0, 1.0] for text in texts])
@@ -231,6 +277,9 @@ def test_relevance_and_clusters_on_a_worked_example():
             "Ada King, Countess of Lovelace, wrote.",
             "Ada King, Countess of it, wrote.",
         ),
+        ("Paris, Texas", "Paris is a city in Texas.", "it is a city in Texas."),
+        ("北京市", "北京市是首都", "it是首都"),
+        ("Албания", "Алба\u0301ния мала", "it мала"),
         ("C++", "C++ is a language.", "it is a language."),
     ],
 )
@@ -259,8 +308,8 @@ def small_batches(monkeypatch, tmp_path):
 
     def run(name, **options):
         settings = AnchorSettings(min_links=1, min_characters=0, seed=options.pop("seed", 0))
-        sources = [tmp_path / "dump.xml"]
-        return prepare_corpus(sources, tmp_path / name, settings, **{"processes": 1} | options)[0]
+        files = [tmp_path / "dump.xml"]
+        return prepare_corpus(files, tmp_path / name, settings, **{"processes": 1} | options)[0]
 
     return run, run("unbroken").manifest
 

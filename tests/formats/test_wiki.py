@@ -37,11 +37,20 @@ def parsed(wikitext):
         ("A.\n{|\n| x\n{|\n| y\n|}\nz\n|}\nB.", "A.\n\nB.", []),
         ("A\nwraps.\n== Head ==\n* [[item]]\n: indent\nB.", "A wraps.\n\nB.", []),
         ("R&amp;D&nbsp;at [http://x.org a site]<math>x</math>.", "R&D at a site.", []),
+        ("{{As of|2010}}, 10<sup>6</sup> {{cvt|6|ft|2|in|m}}.", "As of 2010, 10^6 6 ft 2 in.", []),
+        ("V [[Praha|Praz]]ě {{frac|1|3|4}}.", "V Prazě 1 3/4.", [("Prazě", "Praha")]),
         ("Kept.\n\nBroken {{infobox | a = b\n\nKept too.", "Kept.\n\nKept too.", []),
     ],
 )
 def test_wikitext_becomes_prose_with_links(wikitext, text, links):
     assert parsed(wikitext) == (text, links)
+
+
+@pytest.mark.parametrize("opener", ['<span a="', "<ref ", "{{a|[[b|", "<small>", "\n{|\n"])
+def test_markup_that_would_take_hours_to_parse_is_refused(opener):
+    with pytest.raises(DataError, match="never closes"):
+        parsed("}}]]" * 20_000 + opener * 20_000)
+    assert parsed("A<br> [[b]]<ref name=c /><i>d</i>{{e}}\n" * 2000)[0].count("d") == 2000
 
 
 _MARKUP = ["[[a]]", "[[b|c d]]", "[[", "]]", "{{", "}}", "|", "''", "(", ")", " ", ",", "\n", "x"]

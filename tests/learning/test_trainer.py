@@ -192,7 +192,7 @@ def test_bad_data_is_refused_before_the_base_or_the_output_is_touched(train, tmp
 
 def test_nothing_in_the_output_folder_is_replaced_unasked(train, tmp_path):
     train(max_steps=1)
-    with pytest.raises(UsageError, match="already holds a model"):
+    with pytest.raises(UsageError, match="already holds a finished run"):
         train(max_steps=1)
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "README.md").write_text("mine")

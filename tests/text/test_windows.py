@@ -6,7 +6,7 @@ from tokenizers import Tokenizer
 
 from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.segmentation import segment
-from spanwise.text.windows import Windowing
+from spanwise.text.windows import Windowing, split_inputs
 
 from helpers import TOKENIZER_KINDS, toy_document, toy_tokenizer
 
@@ -89,3 +89,38 @@ def test_an_endless_sentence_shows_each_owner_its_longest_span(kind):
     *windows, _ = Windowing(PieceTokenizer(toy_tokenizer(kind)), 48, 12, 4).plan(words, pieces)
     assert windows
     assert all(window.own_end - 1 + 4 <= window.end for window in windows)
+
+
+_SOME_WORDS = st.lists(
+    st.sampled_from(["Okafor", "was", "zebra", "(a).", "Oslo"]), min_size=1, max_size=80
+)
+
+
+def _spelled(ids, first, last):
+    return [ids[a : b + 1].tolist() for a, b in zip(first, last, strict=True)]
+
+
+@given(_SOME_WORDS, st.integers(16, 64))
+def test_segments_fit_and_keep_every_words_pieces(kind, forms, size):
+    tokenizer, words = PieceTokenizer(toy_tokenizer(kind)), segment(" ".join(forms))
+    pieces, windowing = tokenizer.split(words), Windowing(tokenizer, 2000, 0, 1)
+    inputs = windowing.inputs(pieces, next(windowing.plan(words, pieces)))
+    parts = split_inputs(inputs, tokenizer.frame, size)
+    assert all(len(part["piece_ids"]) == len(part["piece_cases"]) <= size for part in parts)
+    kept = [w for p in parts for w in _spelled(p["piece_ids"], p["first_pieces"], p["last_pieces"])]
+    assert kept == _spelled(pieces.ids, pieces.first, pieces.last)
+
+
+@given(_SOME_WORDS, st.data())
+def test_marks_go_around_spans_and_change_nothing_else(kind, forms, data):
+    # Without "(a).", whose neighbours may share a piece that no mark can enter.
+    pieces = PieceTokenizer(toy_tokenizer(kind)).split(
+        segment(" ".join(forms).replace("(a).", "a"))
+    )
+    word = st.integers(0, len(pieces.first) - 1)
+    spans = data.draw(st.lists(st.tuples(word, word).map(sorted), max_size=6))
+    marked = pieces.marked(spans, -1)
+    starts, ends = ({span[side] for span in spans} for side in (0, 1))
+    plain = enumerate(_spelled(pieces.ids, pieces.first, pieces.last))
+    expected = [[-1] * (n in starts) + ids + [-1] * (n in ends) for n, ids in plain]
+    assert _spelled(marked.ids, marked.first, marked.last) == expected

@@ -12,12 +12,16 @@ from spanwise.errors import UsageError
 from spanwise.limits import MAX_UNPACKED_MB
 
 _Data = Annotated[Path, Argument(metavar="FILE", help="A data set's file, or a folder of them.")]
+_Given = Annotated[
+    bool, Option("--given-entities", help="Have a graph model relate the data's own entities.")
+]
 
 
 def evaluate(
     model: options.Model,
     data: _Data,
     limit: Annotated[int | None, Option(min=1, help="Score only the first N records.")] = None,
+    given_entities: _Given = False,
     data_format: options.DataFormat = None,
     backend: options.Backend = None,
     device: options.Device = "cpu",
@@ -28,13 +32,24 @@ def evaluate(
     from spanwise.learning import api
 
     reader = DatasetReader(data_format, max_unpacked_mb=max_unpacked_mb)
-    print_scores(api.evaluate(model, data, reader, limit=limit, backend=backend, device=device))
+    print_scores(
+        api.evaluate(
+            model,
+            data,
+            reader,
+            limit=limit,
+            given_entities=given_entities,
+            backend=backend,
+            device=device,
+        )
+    )
 
 
 def predict(
     model: options.Model,
     data: _Data,
     output: Annotated[Path, Option("--output", "-o", dir_okay=False, help="The file to write.")],
+    given_entities: _Given = False,
     data_format: options.DataFormat = None,
     backend: options.Backend = None,
     device: options.Device = "cpu",
@@ -47,7 +62,9 @@ def predict(
     if output.resolve() == data.resolve():
         raise UsageError(f"{output} is the input too, and would be lost. Choose another output.")
     reader = DatasetReader(data_format, max_unpacked_mb=max_unpacked_mb)
-    api.predict(model, data, reader, output, backend=backend, device=device)
+    api.predict(
+        model, data, reader, output, given_entities=given_entities, backend=backend, device=device
+    )
 
 
 def print_scores(scores: Mapping[str, float]) -> None:

@@ -1,5 +1,6 @@
 """spanwise score"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,18 +13,28 @@ from spanwise.limits import MAX_UNPACKED_MB
 
 def score(
     metric: Annotated[
-        Literal["coref"], Argument(metavar="METRIC", help="coref: MUC, B-cubed and CEAF-e.")
+        Literal["coref", "docred", "tacred"],
+        Argument(metavar="METRIC", help="coref, docred or tacred (which reads SemEval too)."),
     ],
     gold: Annotated[Path, Argument(help="The labelled file, or a folder of them.")],
     predictions: Annotated[Path, Argument(help="Any system's output for the same texts.")],
     singletons: Annotated[
         bool, Option(help="Whether chains of one mention count. CorefUD's shared task omits them.")
     ] = True,
+    train: Annotated[
+        Path | None, Option(metavar="FILE", help="For docred: the training data, for Ign F1.")
+    ] = None,
     max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
 ) -> None:
     """Score a file of predictions, with no model; prints one JSON object."""
     from spanwise.formats.datasets import DatasetReader
+    from spanwise.formats.relation_scores import score_docred, score_tacred
     from spanwise.formats.submissions import score_coreference
 
     reader = DatasetReader(max_unpacked_mb=max_unpacked_mb)
-    print_scores(score_coreference(gold, predictions, reader, singletons=singletons))
+    scorers = {
+        "coref": partial(score_coreference, singletons=singletons),
+        "docred": partial(score_docred, train=train),
+        "tacred": partial(score_tacred),
+    }
+    print_scores(scorers[metric](gold, predictions, reader))

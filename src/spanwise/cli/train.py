@@ -11,7 +11,9 @@ from spanwise.cli.evaluate import print_scores
 
 
 def train(
-    task: Annotated[str, Argument(metavar="TASK", help="What to train: graph, coref or reader.")],
+    task: Annotated[
+        str, Argument(metavar="TASK", help="graph, coref, relations, sentence-relations or reader.")
+    ],
     output: recipe_flags.Output,
     train: Annotated[
         list[str] | None,
@@ -38,6 +40,14 @@ def train(
     ] = False,
     max_unpacked_mb: Annotated[
         int | None, Option(help="The most that a gzipped file may unpack to.")
+    ] = None,
+    setting: Annotated[
+        str | None,
+        Option(help="For graph: pipeline, joint, joint-m, gp or gc. By default the base's design."),
+    ] = None,
+    head: Annotated[str | None, Option(help="For relations: atlop or corefbert.")] = None,
+    feature_mode: Annotated[
+        str | None, Option(help="For sentence-relations: ner, ner_text, text or text_ner.")
     ] = None,
     labels: Annotated[
         Path | None, Option(metavar="FILE", help="For reader: a NAME=DESCRIPTION a line, or JSON.")
@@ -80,6 +90,8 @@ def train(
         "device": device,
         "tensorboard": tensorboard or None,
     }
+    design = {"setting": setting, "head": head, "feature_mode": feature_mode}
+    flags |= {f"model.{key}": value for key, value in design.items() if value}
     settings: dict[str, Any] = flags | dict(map(recipe_flags.parse_assignment, assignments or []))
     if labels:
         from spanwise.formats.labels import read_labels

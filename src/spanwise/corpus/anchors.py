@@ -40,7 +40,7 @@ def prepare_anchors(
     index.resolve(settings.min_links)
     counts["resolved_links"] = index.resolved_count()
 
-    entities = index.entities(ledger.batches_done("entities") * _ENTITIES_PER_BATCH)
+    entities = index.entities(ledger.progress("entities") * _ENTITIES_PER_BATCH)
     held_out = _held_out(index.entity_count(), settings)
     evidence = (_evidence(index, entity, place in held_out, settings) for place, entity in entities)
     batches = iter(lambda: list(islice(evidence, _ENTITIES_PER_BATCH)), [])
@@ -79,7 +79,9 @@ def _evidence(index: LinkIndex, entity: int, is_dev: bool, settings: AnchorSetti
     for anchor in anchors:
         numbers[anchor.article].append(anchor.number)
     wanted = settings.contexts_for(len(anchors))
-    pool = wanted if settings.pairing == "random" else max(wanted, settings.candidates)
+    pool = wanted
+    if settings.pairing != "random":
+        pool = len(anchors) if settings.context_share else max(wanted, settings.candidates)
 
     contexts: dict[str, Context] = {}  # by text, since two links may share their sentences
     for place in random.permutation(len(anchors)):

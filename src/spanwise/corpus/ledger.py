@@ -1,6 +1,6 @@
 """The state of an unfinished preparation, in SQLite.
 
-Each batch's results and the count of finished batches change in one transaction, so a kill at
+Each batch's results and the place in the sources change in one transaction, so a kill at
 any moment neither loses nor doubles a record.
 """
 
@@ -21,7 +21,7 @@ SHARD_RECORDS = 2000
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS run (identity TEXT);
-CREATE TABLE IF NOT EXISTS progress (stage TEXT PRIMARY KEY, batches INTEGER);
+CREATE TABLE IF NOT EXISTS progress (name TEXT PRIMARY KEY, value INTEGER);
 CREATE TABLE IF NOT EXISTS counts (name TEXT PRIMARY KEY, value INTEGER);
 CREATE TABLE IF NOT EXISTS titles (title TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS failures (message TEXT);
@@ -38,13 +38,16 @@ class Ledger:
             dict(database.execute("SELECT split, count() FROM waiting GROUP BY 1"))
         )
 
-    def batches_done(self, stage: str) -> int:
-        rows = self.database.execute("SELECT batches FROM progress WHERE stage = ?", [stage])
+    def progress(self, name: str) -> int:
+        """A stage's finished batches, or what `set_progress` has noted."""
+        rows = self.database.execute("SELECT value FROM progress WHERE name = ?", [name])
         return int(next(rows, [0])[0])
 
+    def set_progress(self, **values: int) -> None:
+        self.database.executemany("REPLACE INTO progress VALUES (?, ?)", values.items())
+
     def finish_batch(self, stage: str) -> None:
-        done = self.batches_done(stage) + 1
-        self.database.execute("REPLACE INTO progress VALUES (?, ?)", [stage, done])
+        self.set_progress(**{stage: self.progress(stage) + 1})
         self.database.executemany("REPLACE INTO counts VALUES (?, ?)", self.counts.items())
         self.database.commit()
 

@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from spanwise.corpus.ledger import Ledger
-from spanwise.corpus.sources import Fault, Item, OwnText, read_items
+from spanwise.corpus.sources import Fault, Item, OwnText, Placed, read_items
 from spanwise.corpus.workers import Workers, batched_by_size
 from spanwise.document import Document
 from spanwise.errors import DataError, warn
@@ -47,14 +46,16 @@ class Preparation:
         `convert` may return the reason for leaving a page out, under which it is counted. What
         the caller adds to the ledger is committed with its batch.
         """
-        ledger, done = self.ledger, self.ledger.batches_done("pages")
-        if ledger.batches_done("sources"):
+        ledger = self.ledger
+        if ledger.progress("sources"):
             return
-        if done:
+        if ledger.progress("pages"):
             say(f"Resuming after {ledger.counts['pages']:,} pages.")
-        items = read_items(self.sources, max_characters=self.max_characters)
-        batches = islice(batched_by_size(items, BATCH_CHARACTERS), done, None)
-        for outcomes in self.run(partial(_parse_batch, convert), batches, "pages"):
+        done = ledger.progress("file"), ledger.progress("item")
+        items = read_items(self.sources, max_characters=self.max_characters, after=done)
+        batches = batched_by_size(items, BATCH_CHARACTERS)
+        for (file, item), outcomes in self.run(partial(_parse_batch, convert), batches, "pages"):
+            ledger.set_progress(file=file, item=item)
             for outcome in outcomes:
                 ledger.counts["pages"] += 1
                 if isinstance(outcome, Fault):
@@ -91,13 +92,14 @@ class Preparation:
 
 
 def _parse_batch(
-    convert: Callable[[Page], R | str], items: list[Item]
-) -> list[Parsed[R] | Fault | str]:
-    return [item if isinstance(item, Fault) else _parse(convert, item) for item in items]
+    convert: Callable[[Page], R | str], batch: list[Placed]
+) -> tuple[tuple[int, int], list[Parsed[R] | Fault | str]]:
+    return batch[-1].after, [_parse(convert, placed.item) for placed in batch]
 
 
 def _parse(convert: Callable[[Page], R | str], item: Item) -> Parsed[R] | Fault | str:
-    assert not isinstance(item, Fault)
+    if isinstance(item, Fault):
+        return item
     try:
         page = item.document if isinstance(item, OwnText) else item.parse()
     except DataError as error:

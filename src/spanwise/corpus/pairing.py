@@ -16,7 +16,10 @@ Pairing = Literal["random", "relevance", "diverse"]
 
 _QUERY_WORDS, _QUERY_SENTENCES = 30, 10
 _WORD = regex.compile(r"\w+")
-_QUALIFIER = regex.compile(r" \([^()]*\)$")  # as in "Mercury (planet)"
+_QUALIFIER = regex.compile(r" \([^()]*\)$|, .*")  # as in "Mercury (planet)" and "Paris, Texas"
+# In these scripts a name may touch the next word.
+_SPACED_LETTER = r"[^\W\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]"
+_UNWANTED = regex.compile("[\x00\u0301]")  # Russian leads mark the stress in the name
 _HIDDEN = "\x00"
 _HIDDEN_RUN = regex.compile(rf"(?:\b[Tt]he )?{_HIDDEN}(?:[ -]{_HIDDEN})*")
 
@@ -109,7 +112,7 @@ def definition(sentences: Sequence[str]) -> str:
 def anonymise(query: str, title: str) -> str:
     """ "it" in place of the title, and of any word that makes up more than half of it."""
     name = _QUALIFIER.sub("", title)
-    hidden = _any_of([title, name], regex.IGNORECASE).sub(_HIDDEN, query.replace(_HIDDEN, ""))
+    hidden = _any_of([title, name], regex.IGNORECASE).sub(_HIDDEN, _UNWANTED.sub("", query))
 
     def hide(word: regex.Match[str]) -> str:
         reveals = len(word[0]) > len(name) / 2 and word[0].casefold() in name.casefold()
@@ -136,4 +139,6 @@ def _any_of(phrases: Iterable[str], flags: int = 0) -> regex.Pattern[str]:
     """Matches whole words only, the longest phrase first."""
     longest_first = sorted(set(filter(None, phrases)), key=lambda phrase: (-len(phrase), phrase))
     choices = "|".join(map(regex.escape, longest_first))
-    return regex.compile(rf"(?<!\w)(?:{choices})(?!\w)", flags, cache_pattern=False)
+    return regex.compile(
+        rf"(?<!{_SPACED_LETTER})(?:{choices})(?!{_SPACED_LETTER})", flags, cache_pattern=False
+    )

@@ -33,9 +33,9 @@ class PreparedPassage(msgspec.Struct, frozen=True):
 
 def prepare_passages(preparation: Preparation, settings: TextSettings) -> None:
     ledger, counts = preparation.ledger, preparation.ledger.counts
-    for lines, repeated in preparation.pages(partial(_passages, settings)):
+    for lines, tally in preparation.pages(partial(_passages, settings)):
         ledger.add("dev" if is_held_out(counts["documents"]) else "train", lines)
-        counts.update(documents=1, repeated_mentions=repeated)
+        counts.update(tally, documents=1)
 
 
 def is_held_out(number: int) -> bool:
@@ -43,15 +43,16 @@ def is_held_out(number: int) -> bool:
     return number > 0 and math.isqrt(number + 99) ** 2 == number + 99
 
 
-def _passages(settings: TextSettings, page: Page) -> tuple[list[bytes], int] | str:
-    """The page's records, and the number of their groups that have several members."""
+def _passages(settings: TextSettings, page: Page) -> tuple[list[bytes], dict[str, int]] | str:
+    """The page's records and its counts."""
     if isinstance(page, Article) and page.redirect is not None:
         return "redirects"
     spans = list(_passage_spans(page.text, settings.passage_words))
     if not spans:
         return "without_text"
     texts = [page.text[span.start : span.end] for span in spans]
-    if isinstance(page, Document) and page.entities and settings.chains:
+    chained = isinstance(page, Document) and bool(page.entities) and settings.chains
+    if isinstance(page, Document) and chained:
         grouped = [_chains_within(page, span) for span in spans]
     elif settings.tagger:
         grouped = list(map(_by_form, texts, noun_spans(texts, settings.tagger)))
@@ -60,7 +61,10 @@ def _passages(settings: TextSettings, page: Page) -> tuple[list[bytes], int] | s
     source = page.title if isinstance(page, Article) else storable(str(page.id))
     passages = map(partial(PreparedPassage, source), texts, grouped)
     repeated = sum(len(group) > 1 for groups in grouped for group in groups)
-    return list(map(msgspec.json.encode, passages)), repeated
+    return list(map(msgspec.json.encode, passages)), {
+        "repeated_mentions": repeated,
+        "with_chains": int(chained),
+    }
 
 
 def _passage_spans(text: str, most_words: int) -> Iterator[Span]:

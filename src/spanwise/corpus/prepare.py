@@ -31,7 +31,7 @@ def prepare_corpus(
 ) -> tuple[Corpus, list[str]]:
     """The corpus, and a message for each file that could not be read to its end."""
     files = _source_files(sources, output)
-    check_output(output, unfinished=ledgers.FOLDER, finished=MANIFEST, overwrite=overwrite)
+    check_output(output, unfinished=ledgers.FOLDER, finished=[MANIFEST], overwrite=overwrite)
     stamps = [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files]
     fields = msgspec.to_builtins(settings)
     identity = {
@@ -74,7 +74,7 @@ def _source_files(sources: Sequence[Path], output: Path) -> list[Path]:
     for file in files:
         if not file.exists():
             raise DataError(f"{file}: no such file or folder. Check the path.")
-    return list(dict.fromkeys(files))
+    return list({file.resolve(): file for file in files}.values())
 
 
 def _why_empty(manifest: CorpusManifest) -> str:

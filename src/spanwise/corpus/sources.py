@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from spanwise.document import Document
@@ -19,7 +20,7 @@ from spanwise.limits import too_long
 
 _BLOCK_BYTES = 1 << 20
 _PART_CHARACTERS = 50_000  # a longer text file is cut at a line's end, to stream and to hold out
-_OPENS_XML = re.compile(r"\s*(<\?xml|<mediawiki|<!DOCTYPE\s+(?!html))", re.IGNORECASE)
+_OPENS_XML = re.compile(r"\s*(<\?xml|<mediawiki|<page>|<!DOCTYPE\s+(?!html))", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +45,28 @@ class Fault:
 Item = DumpPage | ExtractedPage | OwnText | Fault
 
 
-def read_items(paths: Sequence[Path], *, max_characters: int) -> Iterator[Item]:
-    for path in paths:
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """An item, with where reading goes on after it: a file's index and a count of its items."""
+
+    item: Item
+    after: tuple[int, int]
+
+    def __len__(self) -> int:
+        return len(self.item)
+
+
+def read_items(
+    paths: Sequence[Path], *, max_characters: int, after: tuple[int, int] = (0, 0)
+) -> Iterator[Placed]:
+    for index in range(after[0], len(paths)):
         try:
-            with open_source(path, max_unpacked_mb=None) as source:
-                yield from _items(source, max_characters)
+            with open_source(paths[index], max_unpacked_mb=None) as source:
+                items = enumerate(_items(source, max_characters), start=1)
+                for number, item in islice(items, after[1] * (index == after[0]), None):
+                    yield Placed(item, (index, number))
         except DataError as error:
-            yield Fault(str(error), ends_file=True)
+            yield Placed(Fault(str(error), ends_file=True), (index + 1, 0))
 
 
 def _items(source: Source, max_characters: int) -> Iterator[Item]:
@@ -83,7 +99,7 @@ def _dump_pages(blocks: Iterable[str], name: str, max_characters: int) -> Iterat
     elements = split_elements(blocks, "page", max_characters=max_characters)
     header = next(elements).markup
     site = read_site(header, name)
-    if "<mediawiki" not in header:
+    if header.strip() and "<mediawiki" not in header:  # a part of a dump has no header
         raise DataError(f"{name}: this XML is not a MediaWiki export. Save its text as plain text.")
     for page in elements:
         place = f"{name}, line {page.line}"
@@ -115,10 +131,19 @@ def _record(record: Record | DataError, source: Source, max_characters: int) -> 
         document = record_document(record, source.place, max_characters=max_characters)
         if (page := ExtractedPage.from_record(record.fields)) is not None:
             return page
-        has_chains = record.fields.get("format") is not None and "entities" in record.fields
-        return OwnText(parse_document(record) if has_chains else document)
+        return OwnText(_with_chains(record) or document)
     except DataError as error:
         return Fault(str(error))
+
+
+def _with_chains(record: Record) -> Document | None:
+    """A tweet has `entities` too, so only a record that states its format must fit it."""
+    try:
+        return parse_document(record) if "entities" in record.fields else None
+    except DataError:
+        if record.fields.get("format") == 1:
+            raise
+        return None
 
 
 def _parts(blocks: Iterable[str], name: str) -> Iterator[OwnText]:

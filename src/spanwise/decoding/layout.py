@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from spanwise.arrays import Arrays, Bools, Ints
+from spanwise.arrays import Arrays, Bools, Floats, Ints
 from spanwise.decoding.distances import (
     N_SENTENCE_DISTANCES,
     N_WORD_DISTANCES,
@@ -40,6 +40,28 @@ def entity_groups(entities: Sequence[int]) -> Iterator[slice]:
         start = (start + end) // 2
 
 
+def membership(entities: Sequence[int]) -> tuple[list[int], Bools]:
+    """The distinct entities of these mentions, and which mentions each has: (entity, mention)."""
+    order = list(dict.fromkeys(entities))
+    return order, np.array(order)[:, None] == np.array(entities)
+
+
+def naming_sentences(member: Bools, mention_sentences: Ints, n_sentences: int) -> Floats:
+    """Evidence logits, (head, tail, sentence), for a head that has none of its own.
+
+    Above zero are the sentences that name both entities, or failing those the two nearest that
+    name one each.
+    """
+    sentences = np.arange(n_sentences)
+    near_head, near_tail = _nearest_mentions(
+        member, abs(mention_sentences[:, None] - mention_sentences)
+    )
+    named = mention_sentences[:, None] == sentences  # (mention, sentence)
+    appears = member.astype(np.int64) @ named > 0
+    cited = (appears[:, None] & appears) | named[near_head] | named[near_tail]
+    return np.where(cited, 1.0, -1.0)
+
+
 def relation_inputs(
     phrases: Sequence[Phrase], entities: Sequence[int], sentence: Ints, *, offset: int
 ) -> tuple[list[int], Arrays]:
@@ -49,8 +71,7 @@ def relation_inputs(
     the sentence of each word of the window, whose first word is `offset`. Trained weights depend
     on the meaning of each bucket.
     """
-    order = list(dict.fromkeys(entities))
-    member = np.array(order)[:, None] == np.array(entities)  # (entity, mention)
+    order, member = membership(entities)
     first, last = (np.array([(phrase.first, phrase.last) for phrase in phrases]) - offset).T
     sentence = sentence - sentence[0]
     words = np.arange(len(sentence))

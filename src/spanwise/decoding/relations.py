@@ -24,6 +24,12 @@ class RelationCandidate:
     evidence: tuple[tuple[int, int], ...]  # the first and last word of each sentence
 
 
+def best_few(logits: Floats, count: int) -> Floats:
+    """ATLOP gives a pair at most a few relations. The others' logits become minus infinity."""
+    ranks = np.argsort(np.argsort(-logits, axis=-1, kind="stable"), axis=-1)
+    return np.where(ranks < count, logits, -np.inf)
+
+
 def decode_relations(
     logits: Floats,
     evidence_logits: Floats,

@@ -10,7 +10,7 @@ import re
 import secrets
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -168,11 +168,13 @@ def claimed(folder: Path) -> Iterator[None]:
         yield
 
 
-def check_output(folder: Path, *, unfinished: str, finished: str, overwrite: bool) -> None:
-    """A run may go into a folder that is empty or its own, as told by those two names in it."""
+def check_output(
+    folder: Path, *, unfinished: str, finished: Sequence[str], overwrite: bool
+) -> None:
+    """A run may go into a folder that is empty or its own, as told by those names in it."""
     if (folder / unfinished).exists():
         return
-    if (folder / finished).exists():
+    if all((folder / name).exists() for name in finished):
         if not overwrite:
             raise UsageError(f"{folder} already holds a finished run. Replace it with --overwrite.")
     elif folder.is_file() or (folder.is_dir() and any(p.name != _LOCK for p in folder.iterdir())):

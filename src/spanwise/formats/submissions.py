@@ -11,7 +11,7 @@ from spanwise.formats.datasets.conll import write_conll
 from spanwise.formats.datasets.corefud import write_corefud
 from spanwise.metrics.coreference import Chains, score_chains
 
-_CHAIN_FORMATS = ("conll", "corefud", "docred", "spanwise")
+_CHAIN_FORMATS = ("conll", "corefud", "docred", "dwie", "dygie", "spanwise")
 
 
 def read_chains(path: Path, reader: DatasetReader) -> list[Labelled]:

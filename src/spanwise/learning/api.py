@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 from typing import Any
 
-from spanwise.errors import require_extra
+from spanwise.errors import UsageError, require_extra
 from spanwise.formats.datasets import DatasetReader
 from spanwise.formats.files import write_atomically
 from spanwise.learning.recipe import load_recipe
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.conversion import open_or_convert
-from spanwise.runtime.folder import Precision
+from spanwise.runtime.folder import ModelFolder, Precision
 
 PathLike = str | os.PathLike[str]
 
@@ -58,6 +58,7 @@ def evaluate(
     reader: DatasetReader,
     *,
     limit: int | None = None,
+    given_entities: bool = False,
     backend: BackendName | None = None,
     device: str = "cpu",
 ) -> dict[str, float]:
@@ -66,7 +67,9 @@ def evaluate(
     from spanwise.learning.tasks import task_of
 
     task = task_of(folder)
-    return task.evaluate(folder, task.read(data, reader)[:limit], backend=backend, device=device)
+    mode = _entity_mode(folder, given_entities)
+    records = task.read(data, reader)[:limit]
+    return task.evaluate(folder, records, backend=backend, device=device, **mode)
 
 
 def predict(
@@ -75,6 +78,7 @@ def predict(
     reader: DatasetReader,
     output: Path,
     *,
+    given_entities: bool = False,
     backend: BackendName | None = None,
     device: str = "cpu",
 ) -> None:
@@ -82,7 +86,8 @@ def predict(
     folder = open_or_convert(model)
     from spanwise.learning.tasks import task_of
 
-    content = task_of(folder).predict(folder, data, reader, backend=backend, device=device)
+    mode = _entity_mode(folder, given_entities)
+    content = task_of(folder).predict(folder, data, reader, backend=backend, device=device, **mode)
     write_atomically(output, content)
 
 
@@ -94,3 +99,13 @@ def export(model: PathLike, precision: Precision, *, output: Path | None = None)
     from spanwise.learning.tasks import task_of
 
     return export_model(task_of(folder).load(folder), folder, precision, output=output).path
+
+
+def _entity_mode(folder: ModelFolder, given: bool) -> dict[str, Any]:
+    """Only a graph model can both find entities and take them."""
+    task = folder.manifest.task
+    if given and task not in ("graph", "relations", "sentence-relations"):
+        raise UsageError(
+            f"--given-entities is for models of relations, and this is a {task} model."
+        )
+    return {"given": given} if task == "graph" else {}

@@ -102,12 +102,23 @@ class Encoder(nn.Module):
         segments: Tensor | None = None,
     ) -> Tensor:
         """(batch, piece) to (batch, piece, width). `mask` is False on padding."""
-        embedded = self.transformer.get_input_embeddings()(piece_ids) + self.cases(piece_cases)
+        states: Tensor = self.run(self.embed(piece_ids, piece_cases), mask, segments)[0]
+        return states
+
+    def embed(self, piece_ids: Tensor, piece_cases: Tensor) -> Tensor:
+        embedded: Tensor = self.transformer.get_input_embeddings()(piece_ids) + self.cases(
+            piece_cases
+        )
+        return embedded
+
+    def run(
+        self, embedded: Tensor, mask: Tensor | None, segments: Tensor | None = None, **wanted: bool
+    ) -> Any:
+        """The transformer's whole output. `wanted` asks for more, as `output_attentions` does."""
         inputs = {"inputs_embeds": embedded, "attention_mask": mask}
         if segments is not None and getattr(self.transformer.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = segments
-        states: Tensor = self.transformer.base_model(**inputs)[0]
-        return states
+        return self.transformer.base_model(**inputs, **wanted)
 
 
 def load_pretrained(base: str, kind: Any, *, dropout: float) -> tuple[Any, Any, list[str]]:

@@ -51,7 +51,8 @@ def export_model(
         raise UsageError(f"{target} holds other files. Choose a new folder or an earlier export.")
 
     model = task.model.cpu().eval()
-    model.encoder.use_plain_attention()
+    for encoder in model.encoders:
+        encoder.use_plain_attention()
     samples = task.sample_inputs()
     graphs = {stage: graph_name(stage, precision) for stage in model.stages}
     files = [n for n in folder.manifest.files if not n.endswith(".onnx") and n != WEIGHT_INDEX]

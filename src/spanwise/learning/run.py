@@ -38,7 +38,7 @@ def run_training(
 ) -> dict[str, float]:
     kind = task_named(recipe.task)
     check_recipe(recipe, kind.options, kind.metrics)
-    check_output(output, unfinished=checkpoints.FOLDER, finished=MANIFEST, overwrite=overwrite)
+    check_output(output, unfinished=checkpoints.FOLDER, finished=[MANIFEST], overwrite=overwrite)
     data = read_data(kind, recipe, data_dir)
     base = find_base(recipe, output)
     if isinstance(base, ModelFolder):
@@ -49,7 +49,8 @@ def run_training(
         torch.manual_seed(recipe.seed)
         task = kind.start(recipe, base, [record for records in data.train for record in records])
         recipe = msgspec.structs.replace(recipe, model=task.resolved_options())
-        task.model.encoder.prepare(recipe, accelerator.device.type)
+        for encoder in task.model.encoders:
+            encoder.prepare(recipe, accelerator.device.type)
         random = np.random.default_rng(recipe.seed)
         groups = [
             task.examples(*pair, random) for pair in zip(data.train, recipe.train, strict=True)
@@ -60,7 +61,7 @@ def run_training(
             [index for index, group in enumerate(groups) for _ in group],
             recipe,
             processes=accelerator.num_processes,
-            enough_steps=task.enough_steps if isinstance(base, ModelFolder) else None,
+            enough_steps=task.enough_steps if task.continues(base) else None,
         )
         identity = recipe.identity() | {"data": data.checksum, "steps": schedule.total_steps}
         saved = checkpoints.Checkpoints(output, identity)
@@ -83,7 +84,7 @@ def run_training(
                 keep_last=len(data.dev) < _FEWEST_TO_SELECT
                 and not (recipe.dev or recipe.select_by or recipe.patience),
             )
-            state = trainer.fit(score_first=isinstance(base, ModelFolder))
+            state = trainer.fit(score_first=task.continues(base))
             if not leads:
                 return {}
 

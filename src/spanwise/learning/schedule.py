@@ -34,9 +34,13 @@ class Plan(ABC):
     @abstractmethod
     def steps(self, *, after: int = 0) -> Iterator[Step]: ...
 
+    @property
+    def warmup_steps(self) -> int:
+        return int(self._recipe.warmup * self.total_steps)
+
     def rate(self, step: int) -> float:
         """The share of the peak learning rate: linear warm-up, then linear decay towards zero."""
-        warmup = int(self._recipe.warmup * self.total_steps)
+        warmup = self.warmup_steps
         if step <= warmup:
             return step / warmup
         return (self.total_steps - step + 1) / (self.total_steps - warmup)

@@ -41,6 +41,11 @@ class TaskModel(nn.Module):
     stages: Mapping[str, Stage]  # by method name
     loss_weights: Mapping[str, float]
 
+    @property
+    def encoders(self) -> list[Encoder]:
+        """`encoder`, and any other that the model has."""
+        return [module for module in self.children() if isinstance(module, Encoder)]
+
 
 class Trainable(ABC, Generic[Record, Example]):
     """What the trainer needs: a model, its batches and its dev scores."""
@@ -119,6 +124,10 @@ class Task(Trainable[Record, Example]):
     def examples(
         self, records: Sequence[Record], source: DataSource, random: np.random.Generator
     ) -> list[Example]: ...
+
+    def continues(self, base: ModelFolder | str) -> bool:
+        """Whether the model has its base's heads, so that it is worth scoring before training."""
+        return isinstance(base, ModelFolder)
 
     @abstractmethod
     def length(self, example: Example) -> int: ...

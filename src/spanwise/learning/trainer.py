@@ -79,6 +79,11 @@ class Trainer:
             chosen = state.best_step
             if not self.finished:
                 journal.say("The time budget is spent. Raise --max-minutes to go on from here.")
+                if state.step < self._schedule.warmup_steps:
+                    journal.say(
+                        f"The learning rate rises until step {self._schedule.warmup_steps:,}, so "
+                        "little is learned yet. For a run of this length, give --max-steps."
+                    )
                 # This look at dev stays out of the run's state, or it would alter a resumed run.
                 if state.best_score is None or self._selection_score() >= state.best_score:
                     chosen = state.step
@@ -206,7 +211,7 @@ class Trainer:
 
 def _optimizer(model: TaskModel, recipe: Recipe) -> torch.optim.Optimizer:
     """AdamW with one rate for the pre-trained weights and one for the rest. Only matrices decay."""
-    pretrained = set(model.encoder.transformer.parameters())
+    pretrained = {p for encoder in model.encoders for p in encoder.transformer.parameters()}
     trainable = [parameter for parameter in model.parameters() if parameter.requires_grad]
     groups = [
         {

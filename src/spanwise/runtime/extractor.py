@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from spanwise.document import Document
 from spanwise.errors import UsageError
@@ -15,9 +17,14 @@ from spanwise.runtime.backend import BackendName, load_backend
 from spanwise.runtime.coref_pass import CorefPass
 from spanwise.runtime.coref_settings import CorefSettings
 from spanwise.runtime.folder import open_model
+from spanwise.runtime.given import GivenEntity, as_entities
+from spanwise.runtime.given_pass import GivenPass, GivenSettings
 from spanwise.runtime.graph_document import build_document
 from spanwise.runtime.graph_pass import GraphPass
 from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.runtime.joint_pass import JointPass
+from spanwise.runtime.relating import RelatingPass
+from spanwise.runtime.sentence_pass import SentencePass, SentenceSettings
 from spanwise.runtime.texts import TextGate, checked_score
 from spanwise.runtime.threads import ordered_map, thread_count
 
@@ -27,6 +34,21 @@ _CHAINS_ONLY = GraphSettings(
 )
 
 
+_SETTINGS: dict[str, type[GraphSettings]] = {
+    "graph": GraphSettings,
+    "relations": GivenSettings,
+    "sentence-relations": SentenceSettings,
+}
+
+
+def pass_for(settings: GraphSettings) -> type[RelatingPass[Any]]:
+    if isinstance(settings, GivenSettings):
+        return GivenPass
+    if isinstance(settings, SentenceSettings):
+        return SentencePass
+    return JointPass if settings.joint else GraphPass
+
+
 class _Abandoned(Exception):
     """Ends a worker whose result nobody waits for any more."""
 
@@ -34,9 +56,11 @@ class _Abandoned(Exception):
 class Extractor:
     """Finds entities, chains and relations. Get one with `load`; threads may share it."""
 
-    def __init__(self, text_pass: GraphPass | CorefPass, gate: TextGate) -> None:
+    def __init__(self, text_pass: RelatingPass[Any] | CorefPass, gate: TextGate) -> None:
         self._pass, self._gate = text_pass, gate
-        self._graph = text_pass.settings if isinstance(text_pass, GraphPass) else _CHAINS_ONLY
+        self._graph: GraphSettings = (
+            _CHAINS_ONLY if isinstance(text_pass, CorefPass) else text_pass.settings
+        )
 
     @classmethod
     def load(
@@ -48,7 +72,7 @@ class Extractor:
         threads: int | None = None,
         max_characters: int = MAX_CHARACTERS,
     ) -> Extractor:
-        """Load a graph or coref model: a bundled one by name, a model folder or a hub id.
+        """Load a model of entities or relations: a bundled name, a model folder or a hub id.
 
         The ONNX export runs by default. `backend="torch"`, or a `device` such as "cuda", needs
         the train extra. `threads` changes the speed and never the result.
@@ -60,8 +84,10 @@ class Extractor:
         if folder.manifest.task == "coref":
             coref = folder.settings("coref", CorefSettings)
             return cls(CorefPass(coref, folder.tokenizer(), load(coref.stages), threads), gate)
-        graph, name = folder.settings("graph", GraphSettings), str(folder.path)
-        return cls(GraphPass(graph, folder.tokenizer(), load(graph.stages), threads, name), gate)
+        task = folder.manifest.task if folder.manifest.task in _SETTINGS else "graph"
+        settings, name = folder.settings(task, _SETTINGS[task]), str(folder.path)
+        engine = load(settings.stages)
+        return cls(pass_for(settings)(settings, folder.tokenizer(), engine, threads, name), gate)
 
     @property
     def entity_labels(self) -> list[str]:
@@ -103,6 +129,33 @@ class Extractor:
         if isinstance(texts, str):
             raise TypeError("extract_many takes an iterable of texts; for one text, call extract.")
         return self._stream(texts, checked_score(min_score), self._indices(relations), progress)
+
+    def relate(
+        self,
+        text: str | Document,
+        entities: Iterable[GivenEntity] | None = None,
+        *,
+        min_score: float | None = None,
+        relations: Iterable[str] | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> Document:
+        """Find the relations between entities that you have already, and keep those as they are.
+
+        An entity is an `Entity`, a `(start, end)` or `(start, end, label)`, or a list of such
+        tuples for several mentions. Without `entities`, those of the `Document` are taken.
+        """
+        if isinstance(self._pass, CorefPass) or not self._graph.relation_types:
+            raise UsageError("This model knows no relations, so it cannot relate entities.")
+        if entities is None and (isinstance(text, str) or "entities" in text.unlabelled):
+            raise UsageError("`relate` needs entities: give them, or a Document that has them.")
+        cut, only = checked_score(min_score), self._indices(relations)
+        source = self._gate.admit(text)
+        own = text.entities if isinstance(text, Document) else []
+        source = replace(
+            source, entities=as_entities(source.text, own if entities is None else entities)
+        )
+        reading = self._pass.read_given(source, progress)
+        return build_document(source, reading, self._graph, min_score=cut, only=only)
 
     def _stream(
         self,

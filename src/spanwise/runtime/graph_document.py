@@ -28,8 +28,10 @@ def build_document(
 
     The text, id and meta are the source's. `only` holds indices of relation types to keep.
     """
-    chains = _chains(reading, settings.reference_threshold)
-    entities = [_entity(i, chain, reading.words, settings) for i, chain in enumerate(chains)]
+    entities = reading.given
+    if entities is None:
+        chains = _chains(reading, settings.reference_threshold)
+        entities = [_entity(i, chain, reading.words, settings) for i, chain in enumerate(chains)]
 
     cut = settings.calibration.min_score if min_score is None else min_score
     candidates = [c for c in reading.candidates.values() if only is None or c.relation in only]

@@ -1,11 +1,12 @@
 """What a graph model has found in a text so far, in words, before anything is calibrated or cut."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from spanwise.arrays import Floats
 from spanwise.decoding.phrases import Phrase
 from spanwise.decoding.relations import RelationCandidate
+from spanwise.document import Entity
 from spanwise.text.segmentation import Segmentation
 from spanwise.text.windows import Window
 
@@ -34,6 +35,14 @@ class Reading:
     names: list[FoundMention] = field(default_factory=list)  # in text order
     anaphors: list[FoundMention] = field(default_factory=list)  # by last word
     candidates: dict[tuple[int, int, int], RelationCandidate] = field(default_factory=dict)
+    given: list[Entity] | None = None  # the caller's entities, whose ids the mentions then carry
+
+    def add(self, candidates: Iterable[RelationCandidate]) -> None:
+        """Of the windows in which two entities meet, the surest speaks for the document."""
+        for candidate in candidates:
+            key = (candidate.head, candidate.tail, candidate.relation)
+            if key not in self.candidates or candidate.logit > self.candidates[key].logit:
+                self.candidates[key] = candidate
 
 
 def inside(window: Window, mentions: Sequence[FoundMention]) -> list[FoundMention]:

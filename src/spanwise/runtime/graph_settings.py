@@ -1,20 +1,47 @@
 """What a graph model's manifest says: its labels, its windows and its thresholds."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 import msgspec
 
 from spanwise.decoding.calibration import Calibration
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.decoding.compatibility import Pruning
+from spanwise.decoding.phrases import Phrase
+from spanwise.text.pieces import Pieces, PieceTokenizer
 from spanwise.text.pronouns import PERSON_LABELS
+from spanwise.text.segmentation import Segmentation
 from spanwise.text.windows import Windowing
 
 Threshold = Annotated[float, msgspec.Meta(gt=0, lt=1)]
+Setting = Literal["pipeline", "joint", "joint-m", "gp", "gc"]
 
 
 class RelationType(msgspec.Struct, frozen=True):
     label: str
     property: str | None = None
+
+
+class JointSettings(msgspec.Struct, frozen=True, kw_only=True):
+    """For a model with one of the five settings of Xu and Choi 2022."""
+
+    setting: Setting
+    segment: Annotated[int, msgspec.Meta(ge=16)]  # the most pieces that the encoder reads at once
+    spans_per_word: float
+    neighbours: int
+    neighbour_share: float | None
+    pruning: Pruning
+    compatibility_scale: float
+
+    @property
+    def scores_mentions(self) -> bool:
+        """Whether relations are scored between mentions, and not between entities."""
+        return self.setting not in ("pipeline", "joint")
+
+    def neighbour_count(self, nodes: int) -> int:
+        return (
+            max(round(self.neighbour_share * nodes), 1) if self.neighbour_share else self.neighbours
+        )
 
 
 class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -30,9 +57,14 @@ class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
     anaphors: bool = False  # whether it reads pronouns and descriptions
     reference_threshold: Threshold = 0.4
     calibration: Calibration = Calibration()
+    most_relations: int | None = None  # between one pair
+    joint: JointSettings | None = None
 
     @property
     def stages(self) -> list[str]:
+        if self.joint:
+            relates = self.relation_types and not self.joint.scores_mentions
+            return ["encode", "detect", "embed", "link", *["relate"] * bool(relates)]
         optional = {"refer": self.anaphors, "relate": self.relation_types}
         return ["encode", "embed", "link", *(stage for stage, has in optional.items() if has)]
 
@@ -40,6 +72,12 @@ class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
     def person_label(self) -> int | None:
         labels = enumerate(self.entity_labels)
         return next((index for index, label in labels if label.lower() in PERSON_LABELS), None)
+
+    def pieces(
+        self, tokenizer: PieceTokenizer, words: Segmentation, names: Sequence[Phrase]
+    ) -> Pieces:
+        """The text's pieces. A model that is given its names may mark them."""
+        return tokenizer.split(words)
 
     def windowing(self, tokenizer: PieceTokenizer) -> Windowing:
         return Windowing(tokenizer, self.window, self.overlap, self.longest_span)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from spanwise.arrays import Arrays
 from spanwise.runtime.backend import Backend
 from spanwise.runtime.threads import ordered_map
 from spanwise.text.segmentation import Segmentation
-from spanwise.text.windows import Window, Windowing
+from spanwise.text.windows import Window, Windowing, split_inputs
 
 Progress = Callable[[int], None]  # told how many more characters have been read
 
@@ -17,13 +19,22 @@ def encoded_windows(
     backend: Backend,
     threads: int,
     progress: Progress | None = None,
+    *,
+    segment: int | None = None,
 ) -> Iterator[tuple[Window, Arrays]]:
-    """Each window with the stage's inputs and outputs."""
+    """Each window with the stage's inputs and outputs.
+
+    A window of more than `segment` pieces is encoded in parts, and their words' states are joined.
+    """
     pieces = windowing.tokenizer.split(words)
     windows = list(windowing.plan(words, pieces))
 
     def encode(window: Window) -> tuple[Window, Arrays]:
         inputs = windowing.inputs(pieces, window)
+        if segment:
+            parts = split_inputs(inputs, windowing.frame, segment)
+            states = [backend.run("encode", part)["states"] for part in parts]
+            return window, {"states": np.concatenate(states)}
         return window, inputs | backend.run("encode", inputs)
 
     done = 0

@@ -1,5 +1,6 @@
 """Words to an encoder's pieces, for WordPiece, BPE and Unigram tokenizers alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,23 @@ class Pieces:
     cases: Ints  # (piece,)
     first: Ints  # (word,)
     last: Ints  # (word,)
+
+    def marked(self, spans: Sequence[tuple[int, int]], marker: int) -> "Pieces":
+        """With a marker as the new first and last piece of each span of words."""
+        starts, ends = (
+            np.unique([span[side] for span in spans]).astype(np.int64) for side in (0, 1)
+        )
+        # Where two spans touch, the first one's end goes before the second one's start.
+        places = np.r_[self.last[ends] + 1, self.first[starts]]
+        order = np.argsort(places, kind="stable")
+        new = np.empty_like(places)
+        new[order] = places[order] + np.arange(len(places))
+        first, last = (
+            p + np.searchsorted(places[order], p, "right") for p in (self.first, self.last)
+        )
+        last[ends], first[starts] = new[: len(ends)], new[len(ends) :]
+        ids, cases = np.insert(self.ids, places, marker), np.insert(self.cases, places, 0)
+        return Pieces(ids, cases, np.maximum.accumulate(first), np.maximum.accumulate(last))
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +68,10 @@ class PieceTokenizer:
         self.frame = Frame(prefix, np.zeros_like(prefix), suffix)
         pair = self._tokenizer.encode("a", "a")
         self._pair_specials, self._marks_segments = _special_runs(pair), any(pair.type_ids)
-        self._placeholder = self._tokenizer.encode("?", add_special_tokens=False).ids[-1]
+        self._placeholder, self.star_id = (
+            self._tokenizer.encode(mark, add_special_tokens=False).ids[-1] for mark in "?*"
+        )
+        self.separator = self._pair_specials[1]
 
         added = self._tokenizer.get_added_tokens_decoder()
         specials = {token.content: index for index, token in added.items() if token.special}

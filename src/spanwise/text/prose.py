@@ -7,6 +7,7 @@ from spanwise.document import Span
 _CLITICS = [c.replace("'", mark) for c in "'s n't 're 've 'll 'm 'd".split() for mark in "'\u2019"]
 _LEANS_LEFT = frozenset([*",.;:?!%)]\u201d-/", *_CLITICS])
 _LEANS_RIGHT = frozenset("([\u201c$£#-/")
+BRACKETS = dict(zip("-LRB- -RRB- -LSB- -RSB- -LCB- -RCB-".split(), "()[]{}", strict=True))
 
 
 def tokens_to_prose(sentences: Sequence[Sequence[str]]) -> tuple[str, list[list[Span]]]:
@@ -30,3 +31,8 @@ def tokens_to_prose(sentences: Sequence[Sequence[str]]) -> tuple[str, list[list[
             places[-1].append(Span(length - len(token), length))
             wants_space = not right
     return "".join(parts), places
+
+
+def without_escapes(tokens: Sequence[str]) -> list[str]:
+    """With brackets in place of the Penn Treebank's names for them."""
+    return [BRACKETS.get(token.upper(), token) for token in tokens]

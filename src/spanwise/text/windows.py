@@ -88,3 +88,30 @@ class Windowing:
         earliest = min(earliest, own_start)
         sentence = int(words.sentence_starts[np.searchsorted(words.sentence_starts, earliest)])
         return sentence if sentence < own_start else earliest
+
+
+def split_inputs(inputs: Arrays, frame: Frame, size: int) -> list[Arrays]:
+    """A window that is longer than its encoder reads, as even segments that each fit `size`."""
+    if len(inputs["piece_ids"]) <= size:
+        return [inputs]
+    first, last = inputs["first_pieces"], inputs["last_pieces"]
+    capacity = size - len(frame.prefix) - len(frame.suffix)
+    segments, start = [], 0
+    while start < len(first):
+        left = last[-1] + 1 - first[start]
+        share = -(-left // -(-left // capacity))
+        end = max(int(np.searchsorted(last, first[start] + share)), start + 1)
+        inside = slice(first[start], min(last[end - 1] + 1, first[start] + capacity))
+        shift = len(frame.prefix) - first[start]
+        segments.append(
+            {
+                "piece_ids": np.r_[frame.prefix, inputs["piece_ids"][inside], frame.suffix],
+                "piece_cases": np.r_[
+                    0 * frame.prefix, inputs["piece_cases"][inside], 0 * frame.suffix
+                ],
+                "first_pieces": first[start:end] + shift,
+                "last_pieces": np.minimum(last[start:end], inside.stop - 1) + shift,
+            }
+        )
+        start = end
+    return segments

@@ -16,15 +16,14 @@ from spanwise.formats.datasets.chains import (
     token_brackets,
 )
 from spanwise.formats.datasets.items import Labelled, split_lines
-from spanwise.text.prose import tokens_to_prose
+from spanwise.text.prose import BRACKETS, tokens_to_prose
 
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
 _END = re.compile(r"#\s*end document")
 _NAME = re.compile(r"\((.*)\);?\s*(?:part\s+(\d+))?")
 _BRACKET = re.compile(r"(\()?([^()|]+)(\))?\|?")
 _ONTONOTES_GENRE = re.compile(r"(bc|bn|mz|nw|pt|tc|wb)/")
-_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-_ESCAPES |= {"/.": ".", "/?": "?", "/-": "-"}
+_ESCAPES = BRACKETS | {"/.": ".", "/?": "?", "/-": "-"}
 _BLANK = ("", "-", "_")
 _WORD_COLUMN, _SPEAKER_COLUMN = 3, 9
 

@@ -16,6 +16,7 @@ from spanwise.metrics.graph import name_chains
 from spanwise.text.prose import tokens_to_prose
 
 T = TypeVar("T")
+Fact = tuple[int, int, str]
 
 
 class _Mention(msgspec.Struct):
@@ -25,6 +26,9 @@ class _Mention(msgspec.Struct):
     name: str | None = None
     global_pos: Any = None  # Re-DocRED adds these two
     index: Any = None
+    absolute_pos: Any = None  # and DWIE these three
+    link: Any = None
+    wikidata_eid: Any = None
 
 
 class _Triple(msgspec.Struct):
@@ -38,6 +42,7 @@ class _Article(msgspec.Struct, rename={"vertices": "vertexSet"}):
     sents: list[list[str]]
     vertices: list[Annotated[list[_Mention], msgspec.Meta(min_length=1)]]
     title: str | None = None
+    id: Any = None
     labels: list[_Triple] | None = None
 
 
@@ -116,6 +121,18 @@ def submission_rows(gold: Document, predicted: Document) -> Iterator[dict[str, A
                 if any(span.start < end and start < span.end for span in relation.evidence)
             ],
         }
+
+
+def official_facts(record: Record) -> tuple[str | None, dict[Fact, set[int]], list[set[str]]]:
+    """The title, each triple's evidence, and each entity's names, with nothing repaired."""
+    article = record.parse(_Article)
+    if article.labels is None:
+        raise record.error("the article has no `labels`, so it cannot be gold data.")
+    for triple in article.labels:
+        for index in (triple.h, triple.t):
+            _item(record, article.vertices, index, "entity")
+    facts = {(t.h, t.t, t.r): set(t.evidence) for t in article.labels}
+    return article.title, facts, [{m.name or "" for m in vertex} for vertex in article.vertices]
 
 
 def _span(record: Record, tokens: list[list[Span]], mention: _Mention) -> Span:

@@ -17,10 +17,13 @@ from spanwise.formats.datasets import (
     conll,
     corefud,
     docred,
+    dwie,
+    dygie,
     entities,
     gap,
     glue,
     questions,
+    sentence_pairs,
 )
 from spanwise.formats.datasets.items import Labelled
 from spanwise.formats.encodings import decode, sample_text
@@ -57,6 +60,9 @@ JSON_FORMATS = {
     "docred": JsonFormat(
         {"sents", "vertexSet"}, _one_each(docred.parse_docred), docred.unknown_keys
     ),
+    "dwie": JsonFormat({"concepts"}, _one_each(dwie.parse_dwie)),
+    "dygie": JsonFormat({"sentences"}, _one_each(dygie.parse_dygie)),
+    "tacred": JsonFormat({"subj_start"}, _one_each(sentence_pairs.parse_tacred)),
     "squad": JsonFormat({"data"}, questions.parse_squad),
     "mrqa": JsonFormat({"header", "qas"}, questions.parse_mrqa),
     "mrc-ner": JsonFormat({"entity_label"}, entities.parse_mrc_ner),
@@ -74,6 +80,7 @@ TEXT_FORMATS = {
     "brat": TextFormat(lambda sample: False, entities.parse_brat),  # told by its suffix
     "conll": TextFormat(conll.looks_like_conll, conll.parse_conll),
     "corefud": TextFormat(corefud.looks_like_corefud, corefud.parse_corefud),
+    "semeval": TextFormat(sentence_pairs.looks_like_semeval, sentence_pairs.parse_semeval),
     "gap": TextFormat(gap.looks_like_gap, gap.parse_gap),
     "glue": TextFormat(glue.looks_like_glue, glue.parse_glue),
     "csv": TextFormat(classes.looks_like_csv, classes.parse_csv),
@@ -122,7 +129,7 @@ class DatasetReader:
     def _read_json(
         self, source: Source, name: str | None, repairs: Counter[str]
     ) -> tuple[str, list[Labelled]]:
-        records = _whole(read_records(source))
+        records = whole(read_records(source))
         first = next(records, None)
         if first is None:
             return "", []
@@ -160,7 +167,7 @@ def data_files(path: Path) -> list[Path]:
     return [file for file in dict.fromkeys(files) if file.suffix not in (".ans", ".conf")]
 
 
-def _whole(records: Iterable[Record | DataError]) -> Iterator[Record]:
+def whole(records: Iterable[Record | DataError]) -> Iterator[Record]:
     for record in records:
         if isinstance(record, DataError):
             raise record

@@ -16,6 +16,7 @@ from spanwise.formats.wiki.articles import (
 )
 
 _DOC = re.compile(r'<doc [^\n]*?title="([^\n]*)"[^"\n]*>\r?\n(.*)</doc>', re.DOTALL)
+_WIKI_LINK = re.compile(r'a href="[^"/:#?.]+"')  # no address of the web looks like this
 _ANCHOR = re.compile(r'<a href="([^"<>]*)">([^<\n]*)</a>')
 
 
@@ -42,7 +43,8 @@ class ExtractedPage:
         title, text = fields.get("title"), fields.get("text")
         if not (isinstance(title, str) and isinstance(text, str)):
             return None
-        is_extracted = "revid" in fields or "curid=" in str(fields.get("url")) or 'a href="' in text
+        marked = "revid" in fields or "curid=" in str(fields.get("url"))
+        is_extracted = marked or _WIKI_LINK.search(text)
         return ExtractedPage(title, text) if is_extracted and "entities" not in fields else None
 
     def parse(self) -> Article:

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 import html
 import re
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
+
+import regex
 
 from spanwise.errors import DataError
 from spanwise.formats.wiki.articles import (
@@ -30,17 +35,34 @@ _STYLE = re.compile(r"'{5}|'{2,3}(?!')|__[A-Z]+__")
 _TABLE_EDGE = re.compile(r"^[: ]*(\{\|)|^ *\|\}(?!\})", re.MULTILINE)
 _NOT_PROSE = re.compile(r"[*#:;|!=]|\{\||----")
 _UNPARSED = re.compile(r"\{\{|\}\}|\[\[|\]\]|</?(?:ref|t[rdh]|table)\b")
-_LINK_TRAIL = re.compile(r"\x04([a-zß-öø-ÿ\u0430-\u045f]+)")  # [[dog]]s is one anchor
+_LINK_TRAIL = regex.compile(r"\x04(\p{Ll}+)")  # [[dog]]s is one anchor
+# For each opener that never closes, the parser reads to the page's end and back.
+_BRACKET = re.compile(r"\{\{|\}\}|\[\[|\]\]|\{\||\|\}(?!\})|</?[a-zA-Z]\w*+(?![^<>]{0,200}/>)")
+_OPENERS = {"}}": "{{", "]]": "[[", "|}": "{|"}
+_NEED_NO_END = {"<br", "<hr", "<li", "<dd", "<dt", "<td", "<th", "<tr"}
+_MOST_REREADING = 20_000_000  # characters, which take a few seconds
 _INLINE_TAGS = frozenset(
     "abbr b bdi big blockquote center cite code del dfn div em font i ins kbd mark nowiki "
     "onlyinclude noinclude p poem q s samp small span strong sub sup time tt u var".split()
 )
-# English Wikipedia's commonest templates that stand for words, and the argument that has them.
-_WORDING = dict.fromkeys(["nowrap", "nobr", "small", "sic", "abbr", "ill", "nihongo", "flag"], 0)
-_WORDING |= {"lang": -1, "langx": 1, "transl": -1, "transliteration": -1}
 _SYMBOLS = {"'": "'", "'s": "'s", "nbsp": " ", "ndash": "\u2013", "mdash": "\u2014"}
 _SYMBOLS |= {"snd": " \u2013 ", "spaced ndash": " \u2013 "}
-_RANGE_WORDS = ("to", "and", "or", "by", "x", "-", "\u2013")
+
+
+def _measure(given: list[str]) -> str:
+    """The amount in its first unit: "5 km", "5 to 6 km" or "6 ft 2 in"."""
+    return " ".join(given[: 4 if len(given) > 3 and given[2][:1].isdigit() else 2])
+
+
+# English Wikipedia's commonest templates that stand for words, from their unnamed arguments.
+_TEMPLATES: dict[str, Callable[[list[str]], str]] = {
+    **dict.fromkeys("nowrap nobr small sic abbr ill nihongo flag val".split(), itemgetter(0)),
+    **dict.fromkeys("lang langx transl transliteration".split(), itemgetter(-1)),
+    **dict.fromkeys(("convert", "cvt"), _measure),
+    **dict.fromkeys(("circa", "c."), lambda given: f"c. {given[0]}"),
+    "as of": lambda given: f"As of {given[0]}",
+    "frac": lambda given: " ".join([*given[:-2], "/".join(["1", *given][-2:])]),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +80,10 @@ def parse_wikitext(title: str, wikitext: str, site: Site, place: str) -> Article
     import mwparserfromhell
 
     source = _without_tables(_REFERENCE.sub("", _COMMENT.sub("", without_marks(wikitext))))
+    if _unclosed(source) * len(source) > _MOST_REREADING:
+        raise DataError(
+            f"{place}: the wikitext of {title!r} has too much markup that never closes."
+        )
     renderer = _Renderer(site)
     try:
         marked = renderer.text(mwparserfromhell.parse(source, skip_style_tags=True))
@@ -68,6 +94,14 @@ def parse_wikitext(title: str, wikitext: str, site: Site, place: str) -> Article
     paragraphs = [text.replace("\n", " ") for text in "\n".join(lines).split("\n\n")]
     prose = [text for text in paragraphs if not _UNPARSED.search(text)]
     return linked_prose(title, prose, renderer.targets)
+
+
+def _unclosed(source: str) -> int:
+    depths: Counter[str] = Counter()
+    for bracket in map(str.lower, _BRACKET.findall(source)):
+        opener = _OPENERS.get(bracket, bracket.replace("</", "<"))
+        depths[opener] = depths[opener] + 1 if opener == bracket else max(depths[opener] - 1, 0)
+    return sum(depth for opener, depth in depths.items() if opener not in _NEED_NO_END)
 
 
 def _without_tables(source: str) -> str:
@@ -123,16 +157,15 @@ class _Renderer:
 
     def _template(self, node: Any) -> str:
         name = str(node.name).strip().lower()
-        given = [parameter.value for parameter in node.params if not parameter.showkey]
-        if name in ("convert", "cvt"):  # the amount and its first unit
-            ranged = len(given) > 3 and str(given[1]).strip() in _RANGE_WORDS
-            return " ".join(self.text(value).strip() for value in given[: 4 if ranged else 2])
-        if name in _WORDING and len(given) > max(_WORDING[name], 0):
-            return self.text(given[_WORDING[name]])
-        return _SYMBOLS.get(name, "")
+        if name not in _TEMPLATES:
+            return _SYMBOLS.get(name, "")
+        numbered = (parameter for parameter in node.params if str(parameter.name).strip().isdigit())
+        given = [self.text(parameter.value).strip() for parameter in numbered]
+        return _TEMPLATES[name](given) if given else ""
 
     def _tag(self, node: Any) -> str:
         name = str(node.tag).lower()
         if node.wiki_markup and node.self_closing:  # opens a list's line, which is then dropped
             return str(node.wiki_markup)
-        return self.text(node.contents) if name in _INLINE_TAGS else " " * (name == "br")
+        text = self.text(node.contents) if name in _INLINE_TAGS else " " * (name == "br")
+        return "^" * (name == "sup" and text[-1:].isdigit()) + text  # or a million would read 106

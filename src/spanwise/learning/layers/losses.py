@@ -58,3 +58,21 @@ def incomplete_label_loss(
     missed = logits + functional.logsigmoid(-recall_logits)
     unlabelled = functional.softplus(missed) - functional.softplus(logits)
     return -(labelled.where(gold, unlabelled) * counted).sum()
+
+
+def adaptive_threshold_loss(
+    margins: Tensor, gold: Tensor, *, counted: Tensor | None = None
+) -> Tensor:
+    """ATLOP's loss on (head, tail, relation), by default over all pairs of two rows.
+
+    Each true relation should rank above the threshold class, whose margin is zero, and that
+    above all the others.
+    """
+    if counted is None:
+        counted = ~torch.eye(len(gold), dtype=torch.bool, device=gold.device)
+    margins, gold = margins.float()[counted], gold[counted]
+    true, others = (
+        functional.pad(margins.where(side, -math.inf), (1, 0)).logsumexp(dim=-1)
+        for side in (gold, ~gold)
+    )
+    return (true * gold.sum(dim=-1) - (margins * gold).sum(dim=-1) + others).sum()

@@ -10,6 +10,10 @@ def rows(table: Tensor, indices: Tensor) -> Tensor:
     return functional.embedding(indices, table)
 
 
+def word_states(pieces: Tensor, first_pieces: Tensor, last_pieces: Tensor) -> Tensor:
+    return (rows(pieces, first_pieces) + rows(pieces, last_pieces)) / 2
+
+
 def span_means(states: Tensor, first: Tensor, last: Tensor) -> Tensor:
     """The mean of `states[first : last + 1]` for index tensors that broadcast together."""
     totals = functional.pad(states.float().cumsum(dim=0), (0, 0, 1, 0))
@@ -19,9 +23,11 @@ def span_means(states: Tensor, first: Tensor, last: Tensor) -> Tensor:
 class SpanScorer(nn.Module):
     """Classifies each span of up to `longest` words from its ends, its mean and its width."""
 
-    def __init__(self, state_width: int, width: int, *, longest: int, n_labels: int) -> None:
+    def __init__(
+        self, state_width: int, width: int, *, longest: int, n_labels: int, means: bool = True
+    ) -> None:
         super().__init__()
-        self.project = nn.Linear(state_width, 3 * width)
+        self.project = nn.Linear(state_width, (2 + means) * width)
         self.widths = nn.Parameter(torch.zeros(longest, width))
         self.classify = nn.Linear(width, 1 + n_labels)
         with torch.no_grad():
@@ -30,10 +36,12 @@ class SpanScorer(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         """(word, state) to (first word, width - 1, 1 + label). Spans past the end are noise."""
         n_words, longest = states.shape[0], self.widths.shape[0]
-        opens, closes, insides = self.project(states).chunk(3, dim=-1)
+        opens, closes, *insides = self.project(states).split(self.widths.shape[1], dim=-1)
         first = torch.arange(n_words, device=states.device).unsqueeze(1)
         last = (first + torch.arange(longest, device=states.device)).clamp(max=n_words - 1)
-        hidden = opens.unsqueeze(1) + rows(closes, last) + span_means(insides, first, last)
+        hidden = opens.unsqueeze(1) + rows(closes, last)
+        if insides:
+            hidden = hidden + span_means(insides[0], first, last)
         logits: Tensor = self.classify(functional.gelu(hidden + self.widths))
         return logits
 

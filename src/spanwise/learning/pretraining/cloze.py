@@ -110,7 +110,7 @@ class ClozeMaker:
 
 
 def choose_window(windows: Sequence[Window], random: np.random.Generator) -> Window:
-    """One of a passage's windows, so that every word has the same chance in an epoch."""
+    """One of a passage's windows, by their sizes, so that a short tail seldom wastes a row."""
     sizes = np.array([window.end - window.start for window in windows])
     return windows[random.choice(len(windows), p=sizes / sizes.sum())]
 

@@ -18,7 +18,7 @@ from spanwise.learning.pretraining.card import pretraining_card
 from spanwise.learning.pretraining.model import CONFIG, OBJECTIVES, PretrainingModel
 from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.pretraining.stream import ShardStream
-from spanwise.learning.pretraining.task import METRICS, Pretraining, Streams
+from spanwise.learning.pretraining.task import Pretraining, Streams
 from spanwise.learning.recipe import DataSource, Recipe, parse_section
 from spanwise.learning.run import check_recipe, claimed_run, find_base
 from spanwise.learning.schedule import StreamPlan
@@ -35,10 +35,16 @@ _UNUSED_KEYS = ("dev", "dev_share", "shots", "data_format", "step_pieces")
 def run_pretraining(
     recipe: Recipe, output: Path, *, data_dir: Path, overwrite: bool
 ) -> dict[str, float]:
-    check_recipe(recipe, PretrainingOptions, METRICS)
     _refuse_unused_keys(recipe)
-    options = resolve_options(parse_section(recipe.model, PretrainingOptions, "[model]"))
-    check_output(output, unfinished=checkpoints.FOLDER, finished=CONFIG, overwrite=overwrite)
+    options = resolve_options(
+        parse_section(recipe.model, PretrainingOptions, "The recipe's [model]")
+    )
+    active = [name for name, weight in options.objectives.items() if weight]
+    metrics = [metric for name in active for metric in (f"{name}_loss", *OBJECTIVES[name].metrics)]
+    check_recipe(recipe, PretrainingOptions, ["loss", *metrics])
+    check_output(
+        output, unfinished=checkpoints.FOLDER, finished=[CONFIG, RECIPE], overwrite=overwrite
+    )
     corpora = [Corpus.open(data_dir / Path(source.path).expanduser()) for source in recipe.train]
     by_kind = _by_kind(corpora, options)
     base = find_base(recipe, output)

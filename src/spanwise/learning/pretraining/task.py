@@ -29,11 +29,6 @@ Lines = dict[Kind, bytes]
 _DEV_SEED = 0  # dev has the same masks in every run
 _DEV_BATCH = 4
 _PASSAGES_TO_COUNT = 500
-METRICS = (
-    "loss",
-    *(f"{name}_loss" for name in OBJECTIVES),
-    *(metric for objective in OBJECTIVES.values() for metric in objective.metrics),
-)
 
 
 @dataclass(frozen=True, slots=True)

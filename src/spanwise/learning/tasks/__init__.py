@@ -9,11 +9,15 @@ from spanwise.learning.task import Task
 from spanwise.learning.tasks.coref.task import CorefTask
 from spanwise.learning.tasks.graph.task import GraphTask
 from spanwise.learning.tasks.reader.task import ReaderTask
+from spanwise.learning.tasks.relations.task import RelationsTask
+from spanwise.learning.tasks.sentence_relations import SentenceRelationsTask
 from spanwise.runtime.folder import ModelFolder
 
 TASKS: dict[str, type[Task[Any, Any]]] = {
     "graph": GraphTask,
     "coref": CorefTask,
+    "relations": RelationsTask,
+    "sentence-relations": SentenceRelationsTask,
     "reader": ReaderTask,
 }
 

@@ -12,6 +12,8 @@ from spanwise.learning.tasks.graph.examples import GraphExample
 from spanwise.learning.tasks.graph.options import GraphOptions
 from spanwise.learning.tasks.graph.targets import loss_counts, relation_groups
 from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.text.pieces import Frame
+from spanwise.text.windows import split_inputs
 from spanwise.text.words import Case
 
 
@@ -36,12 +38,17 @@ def add_noise(
     return replace(example, inputs=inputs | {"piece_cases": cases}, seen_labels=seen_labels)
 
 
-def collate(examples: Sequence[GraphExample], settings: GraphSettings) -> dict[str, Any]:
-    batch: dict[str, Any] = padded_pieces([example.inputs for example in examples], settings.window)
+def collate(
+    examples: Sequence[GraphExample], settings: GraphSettings, frame: Frame
+) -> dict[str, Any]:
+    """A window has one row of the batch, or several if it is longer than the encoder reads."""
+    size = min(settings.window, settings.joint.segment) if settings.joint else settings.window
+    segments = [split_inputs(example.inputs, frame, size) for example in examples]
+    batch: dict[str, Any] = padded_pieces([part for parts in segments for part in parts], size)
     batch["windows"], counts = [], Counter[str]()
-    for example in examples:
+    for example, parts in zip(examples, segments, strict=True):
         groups = list(relation_groups(example, settings))
         counts += loss_counts(example, groups)
-        pieces = {key: example.inputs[key] for key in ("first_pieces", "last_pieces")}
-        batch["windows"].append({"example": example, "groups": groups, **pieces})
+        words = [{key: part[key] for key in ("first_pieces", "last_pieces")} for part in parts]
+        batch["windows"].append({"example": example, "groups": groups, "segments": words})
     return {**as_tensors(batch), "counts": dict(counts)}

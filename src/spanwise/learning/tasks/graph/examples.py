@@ -75,8 +75,8 @@ def document_examples(
 ) -> Iterator[GraphExample]:
     """`notes` counts the labels that the model cannot learn as they stand."""
     words = segment(document.text)
-    pieces = windowing.tokenizer.split(words)
     mentions = _gold_phrases(document, words, settings, notes)
+    pieces = settings.pieces(windowing.tokenizer, words, [phrase for phrase, _ in mentions])
     if document.annotated is not None:
         coverage = replace(coverage, kinds=coverage.kinds.intersection(document.annotated))
     facts = _gold_facts(document, words, settings) if labels_relations(document) else None

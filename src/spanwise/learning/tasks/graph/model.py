@@ -6,32 +6,37 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from spanwise.arrays import Arrays
 from spanwise.decoding.anaphors import LONGEST_DESCRIPTION
-from spanwise.decoding.antecedents import N_REFERENCE_BUCKETS
-from spanwise.decoding.names import N_PAIR_FEATURES
-from spanwise.decoding.phrases import KINDS
+from spanwise.decoding.antecedents import N_REFERENCE_BUCKETS, reference_inputs
+from spanwise.decoding.layout import relation_inputs
+from spanwise.decoding.names import N_PAIR_FEATURES, link_inputs
+from spanwise.decoding.phrases import KINDS, Phrase, mention_inputs
+from spanwise.learning.backend import TorchBackend
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.layers.context import EvidenceScorer, PairAttention
 from spanwise.learning.layers.coreference import LinkScorer
 from spanwise.learning.layers.losses import binary_loss, incomplete_label_loss
 from spanwise.learning.layers.references import ReferenceScorer
 from spanwise.learning.layers.relations import GroupedBilinear, PairEncoder, PathReasoner
-from spanwise.learning.layers.spans import MentionEmbedder, SpanScorer, rows
+from spanwise.learning.layers.spans import MentionEmbedder, SpanScorer, word_states
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.graph.losses import WindowLosses
-from spanwise.learning.tasks.graph.options import BILINEAR_BLOCK, GraphOptions
+from spanwise.learning.tasks.graph.options import GraphOptions
 from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.text.segmentation import Segmentation
 
+ENCODE = Stage(
+    {
+        "piece_ids": ("piece",),
+        "piece_cases": ("piece",),
+        "first_pieces": ("word",),
+        "last_pieces": ("word",),
+    },
+    ("states", "span_logits"),
+)
 _STAGES = {
-    "encode": Stage(
-        {
-            "piece_ids": ("piece",),
-            "piece_cases": ("piece",),
-            "first_pieces": ("word",),
-            "last_pieces": ("word",),
-        },
-        ("states", "span_logits"),
-    ),
+    "encode": ENCODE,
     "embed": Stage(
         {
             "states": ("word", None),
@@ -96,7 +101,7 @@ class RelationHead(nn.Module):
         self.evidence = EvidenceScorer()
         self.pairs = PairEncoder(state_width, options.mention_width, options.pair_width)
         self.classifier = GroupedBilinear(
-            options.pair_width, block=BILINEAR_BLOCK, n_relations=n_relations
+            options.pair_width, block=options.block, n_relations=n_relations
         )
         self.reasoner = None
         if options.path_width:
@@ -191,7 +196,7 @@ class GraphModel(TaskModel):
         self, piece_ids: Tensor, piece_cases: Tensor, first_pieces: Tensor, last_pieces: Tensor
     ) -> tuple[Tensor, ...]:
         pieces = self.encoder(piece_ids.unsqueeze(0), piece_cases.unsqueeze(0))[0]
-        states = self._word_states(pieces, first_pieces, last_pieces)
+        states = word_states(pieces, first_pieces, last_pieces)
         descriptions = [self.descriptions(states)] if self.settings.anaphors else []
         return states, self.spans(states), *descriptions
 
@@ -216,12 +221,25 @@ class GraphModel(TaskModel):
         # The heads' shapes differ with every window, and the CPU compiles a bf16 kernel for each.
         with torch.autocast("cpu", enabled=False):
             for pieces, window in zip(encoded.float(), batch["windows"], strict=True):
-                states = self._word_states(pieces, window["first_pieces"], window["last_pieces"])
+                states = self.dropout(word_states(pieces, **window["segments"][0]))
                 own = WindowLosses(self, states, window["example"], window["groups"])
                 for name, loss in own.all():
                     losses[name] = losses[name] + loss
         return losses
 
-    def _word_states(self, pieces: Tensor, first_pieces: Tensor, last_pieces: Tensor) -> Tensor:
-        states: Tensor = self.dropout((rows(pieces, first_pieces) + rows(pieces, last_pieces)) / 2)
-        return states  # (word, width)
+    def sample_inputs(self, encode: Arrays, words: Segmentation) -> dict[str, Arrays]:
+        backend = TorchBackend(self)
+        names = [Phrase.at(words, word, word, 0) for word in (0, 2, 4, 6)]
+        entities, pronouns = [0, 1, 0, 2], [Phrase.at(words, 5, 5, 0, "pronoun")]
+        states = backend.run("encode", encode)["states"]
+        embed = {"states": states, **mention_inputs(names + pronouns, offset=0)}
+        vectors = backend.run("embed", embed)["vectors"]
+        _, layout = relation_inputs(names + pronouns, [*entities, 0], words.sentence, offset=0)
+        references = reference_inputs(names + pronouns, entities, first_new=len(names))
+        return {
+            "encode": encode,
+            "embed": embed,
+            "link": {"vectors": vectors, **link_inputs(names)},
+            "refer": {"vectors": vectors, **references},
+            "relate": {"states": states, "vectors": vectors, **layout},
+        }

@@ -4,21 +4,31 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from spanwise.decoding.compatibility import Pruning
 from spanwise.learning.recipe import Amount, Count, Section, Share
-from spanwise.runtime.graph_settings import Threshold
+from spanwise.runtime.graph_settings import Setting, Threshold
 
-BILINEAR_BLOCK = 8
+
+def check_blocks(pair_width: int, block: int) -> None:
+    if pair_width % block:
+        raise ValueError(f"`pair_width` must be a multiple of `block`, which is {block}")
 
 
 class Shape(Section, frozen=True, kw_only=True):
     """What decides the shapes of the weights, so a model keeps it when it is trained further."""
 
+    setting: Setting | None = None
     longest_span: Count = 16
     span_width: Count = 192
     mention_width: Count = 384
     link_width: Count = 128
-    pair_width: Annotated[int, Meta(ge=BILINEAR_BLOCK, multiple_of=BILINEAR_BLOCK)] = 320
+    pair_width: Count = 320
+    block: Count = 8
     path_width: Annotated[int, Meta(ge=0)] = 192
+    biaffine_width: Count = 128
+
+    def __post_init__(self) -> None:
+        check_blocks(self.pair_width, self.block)
 
 
 class GraphOptions(Shape, frozen=True, kw_only=True):
@@ -28,6 +38,15 @@ class GraphOptions(Shape, frozen=True, kw_only=True):
     repeat_threshold: Threshold = 0.1
     anaphors: bool | None = None
     reference_threshold: Threshold = 0.4
+    calibrate: bool = True
+    most_relations: Count | None = None
+
+    spans_per_word: Annotated[float, Meta(gt=0, le=4)] = 0.4
+    neighbours: Count = 24
+    neighbour_share: Annotated[float, Meta(gt=0, le=1)] | None = None
+    pruning: Pruning = "salient"
+    compatibility_scale: Amount = 1e-3
+    margin: Amount = 2.0
 
     dropout: Share = 0.1
     piece_masking: Share = 0.05
@@ -42,3 +61,4 @@ class GraphOptions(Shape, frozen=True, kw_only=True):
     reference_weight: Amount = 1.0
     relation_weight: Amount = 0.5
     evidence_weight: Amount = 0.1
+    compatibility_weight: Amount = 1.0

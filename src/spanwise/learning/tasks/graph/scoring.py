@@ -1,28 +1,43 @@
 """Scoring a graph model on labelled documents, through the runtime's own pass."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 import msgspec
 
 from spanwise.decoding.calibration import fit_calibration
 from spanwise.document import Document
+from spanwise.errors import DataError
+from spanwise.formats.datasets import Labelled
+from spanwise.formats.datasets.docred import submission_rows
+from spanwise.formats.records import dump_json
+from spanwise.learning.tasks.graph.facts import read_seen_facts
 from spanwise.learning.tasks.graph.labels import in_terms_of
 from spanwise.metrics.graph import labels_relations, name_chains, name_triples, score_graphs
+from spanwise.runtime.backend import BackendName
+from spanwise.runtime.extractor import Extractor
+from spanwise.runtime.folder import ModelFolder
 from spanwise.runtime.graph_document import build_document
-from spanwise.runtime.graph_pass import GraphPass
 from spanwise.runtime.graph_reading import Reading
 from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.runtime.relating import RelatingPass, S
+from spanwise.runtime.threads import ordered_map, thread_count
+from spanwise.view.progress import tracked
 
 
 def calibrate_and_score(
-    graph_pass: GraphPass, documents: Sequence[Document], seen_facts: Set[int]
-) -> tuple[GraphSettings, dict[str, float]]:
+    graph_pass: RelatingPass[S],
+    documents: Sequence[Document],
+    seen_facts: Set[int],
+    *,
+    calibrate: bool,
+    given: bool = False,
+) -> tuple[S, dict[str, float]]:
     """Settings calibrated on the documents, and the documents' scores under them."""
     settings = graph_pass.settings
     gold = [in_terms_of(settings.relation_types, document) for document in documents]
-    readings = [(document, graph_pass.read(document.text)) for document in gold]
+    readings = [(d, graph_pass.read_given(d) if given else graph_pass.read(d.text)) for d in gold]
     judged = [(d, reading) for d, reading in readings if labels_relations(d)]
-    if any(document.relations for document, _ in judged):
+    if calibrate and any(document.relations for document, _ in judged):
         calibration = fit_calibration(
             [candidate for _, reading in judged for candidate in reading.candidates.values()],
             [right for d, reading in judged for right in _verdicts(d, reading, settings)],
@@ -31,7 +46,60 @@ def calibrate_and_score(
         )
         settings = msgspec.structs.replace(settings, calibration=calibration)
     pairs = [(d, build_document(d, reading, settings)) for d, reading in readings]
-    return settings, score_graphs(pairs, seen_facts=seen_facts)
+    return settings, _scores(pairs, seen_facts, given=given)
+
+
+def score_model(
+    folder: ModelFolder,
+    settings: GraphSettings,
+    documents: Sequence[Document],
+    *,
+    given: bool,
+    backend: BackendName | None,
+    device: str,
+) -> dict[str, float]:
+    gold = [in_terms_of(settings.relation_types, document) for document in documents]
+    pairs = _predictions(folder, gold, given, backend, device)
+    return _scores(pairs, read_seen_facts(folder), given=given)
+
+
+def submission(
+    folder: ModelFolder,
+    items: Sequence[Labelled],
+    *,
+    given: bool,
+    backend: BackendName | None,
+    device: str,
+) -> str:
+    """DocRED's rows for data in its format, and documents for any other."""
+    if given and (bare := [item for item in items if "entities" in item.document.unlabelled]):
+        raise DataError(f"{bare[0].place}: the record has no `entities` to relate.")
+    pairs = _predictions(folder, [item.document for item in items], given, backend, device)
+    if all(item.data_format == "docred" for item in items):
+        return dump_json([row for pair in pairs for row in submission_rows(*pair)]) + "\n"
+    return "".join(predicted.to_json() + "\n" for _, predicted in pairs)
+
+
+def _predictions(
+    folder: ModelFolder,
+    gold: Sequence[Document],
+    given: bool,
+    backend: BackendName | None,
+    device: str,
+) -> Iterator[tuple[Document, Document]]:
+    extractor = Extractor.load(folder.path, backend=backend, device=device)
+    if given:
+        made = ordered_map(extractor.relate, gold, threads=thread_count(None))
+    else:
+        made = extractor.extract_many(gold)
+    return zip(tracked(gold, "Extracting"), made, strict=True)
+
+
+def _scores(
+    pairs: Iterable[tuple[Document, Document]], seen_facts: Set[int], *, given: bool
+) -> dict[str, float]:
+    scores = score_graphs(pairs, seen_facts=seen_facts)
+    return {k: v for k, v in scores.items() if not given or k.startswith(("relation", "evidence"))}
 
 
 def _verdicts(gold: Document, reading: Reading, settings: GraphSettings) -> list[bool]:

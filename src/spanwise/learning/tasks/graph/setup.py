@@ -9,20 +9,25 @@ from spanwise.errors import DataError, UsageError
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.recipe import parse_inherited
 from spanwise.learning.tasks.graph import labels
+from spanwise.learning.tasks.graph.joint_model import JOINT_RELATION_WEIGHTS
 from spanwise.learning.tasks.graph.model import (
     ANAPHOR_WEIGHTS,
     ENTITY_LABEL_WEIGHTS,
     RELATION_LABEL_WEIGHTS,
 )
 from spanwise.learning.tasks.graph.options import GraphOptions, Shape
-from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.runtime.graph_settings import GraphSettings, JointSettings
 
 _DEFAULT_WINDOW = 512
+ATLOP_MOST_RELATIONS = 4
+_JOINT_KEYS = ("spans_per_word", "neighbours", "neighbour_share", "pruning", "compatibility_scale")
 
 
 def inherit_options(given: dict[str, Any], shape: Shape, settings: GraphSettings) -> GraphOptions:
     kept = ("window", "mention_threshold", "repeat_threshold", "reference_threshold")
-    defaults = {key: getattr(settings, key) for key in kept}
+    defaults = {key: getattr(settings, key) for key in (*kept, "most_relations")}
+    if settings.joint:
+        defaults |= {key: getattr(settings.joint, key) for key in _JOINT_KEYS}
     if "window" not in given:
         defaults["overlap"] = settings.overlap
     return parse_inherited(defaults | given, shape, GraphOptions)
@@ -34,17 +39,16 @@ def new_settings(
     documents: Sequence[Document],
     inherited: GraphSettings | None,
 ) -> GraphSettings:
-    window = options.window or min(encoder.max_pieces, _DEFAULT_WINDOW)
-    overlap = window // 4 if options.overlap is None else options.overlap
-    encoder.check_window(window)
-    if overlap > window // 2:
-        raise UsageError(f"`model.overlap` is {overlap}, more than half the window of {window}.")
+    joint = _joint_settings(options, encoder)
+    window, overlap = window_and_overlap(options.window, options.overlap, encoder)
+    if not joint:  # the paper's settings read a longer window in segments
+        encoder.check_window(window)
     entity_labels = labels.entity_labels(documents, inherited.entity_labels if inherited else [])
     if not entity_labels:
         raise DataError("The training data has no entities, so there is nothing to learn.")
     types = labels.relation_types(documents, inherited.relation_types if inherited else [])
     keeps_relations = inherited and types[:1] == inherited.relation_types[:1]
-    anaphors = options.anaphors
+    anaphors = False if joint else options.anaphors
     if anaphors is None:  # a base that knows them is no guide to entities of other types
         keeps_labels = inherited and entity_labels[:1] == inherited.entity_labels[:1]
         anaphors = bool(inherited and keeps_labels and inherited.anaphors) or any(
@@ -61,7 +65,32 @@ def new_settings(
         repeat_threshold=options.repeat_threshold,
         anaphors=anaphors,
         reference_threshold=options.reference_threshold,
+        most_relations=options.most_relations or (ATLOP_MOST_RELATIONS if joint else None),
+        joint=joint,
     )
+
+
+def window_and_overlap(
+    window: int | None, overlap: int | None, encoder: Encoder
+) -> tuple[int, int]:
+    window = window or min(encoder.max_pieces, _DEFAULT_WINDOW)
+    overlap = window // 4 if overlap is None else overlap
+    if overlap > window // 2:
+        raise UsageError(f"`model.overlap` is {overlap}, more than half the window of {window}.")
+    return window, overlap
+
+
+def _joint_settings(options: GraphOptions, encoder: Encoder) -> JointSettings | None:
+    if options.setting is None:
+        return None
+    if options.anaphors:
+        raise UsageError(
+            f"The setting {options.setting} has no stage for pronouns and descriptions. Leave out "
+            "`model.anaphors`, or the setting."
+        )
+    own = {key: getattr(options, key) for key in _JOINT_KEYS}
+    segment = min(encoder.max_pieces, _DEFAULT_WINDOW)
+    return JointSettings(setting=options.setting, segment=segment, **own)
 
 
 def replaced_weights(old: GraphSettings, new: GraphSettings) -> tuple[str, ...]:
@@ -72,9 +101,9 @@ def replaced_weights(old: GraphSettings, new: GraphSettings) -> tuple[str, ...]:
     if not old.anaphors:
         fresh += ANAPHOR_WEIGHTS
     if not old.relation_types:
-        fresh += ("relations.",)
+        fresh += ("relations.", "relation_", *JOINT_RELATION_WEIGHTS)
     elif new.relation_types[: len(old.relation_types)] != old.relation_types:
-        fresh += RELATION_LABEL_WEIGHTS
+        fresh += JOINT_RELATION_WEIGHTS if new.joint else RELATION_LABEL_WEIGHTS
     return fresh
 
 

@@ -28,6 +28,7 @@ def loss_counts(example: GraphExample, groups: Iterable[RelationGroup]) -> Count
     """The window's part of each loss's divisor."""
     kinds, n_names = example.coverage.kinds, len(example.names)
     counts = Counter(link=n_names, reference=len(example.anaphors))
+    counts["compatibility"] = n_names * (n_names - 1) // 2
     counts["mention"] = max(n_names, 1) * ("name" in kinds)
     counts["description"] = max(len(descriptions(example)), 1) * ("nominal" in kinds)
     for group in groups:
@@ -71,16 +72,25 @@ def reference_targets(example: GraphExample, anaphors: Sequence[Phrase], pairs: 
     return {"owners": owners.astype(np.float32), "wanted": wanted[len(example.names) :]}
 
 
+def fact_table(example: GraphExample, order: Sequence[int], n_relations: int) -> Bools:
+    """(head, tail, relation), for the entities in that order."""
+    row = {entity: index for index, entity in enumerate(order)}
+    table = np.zeros((len(row), len(row), n_relations), dtype=bool)
+    for fact in example.facts or []:
+        if fact.head in row and fact.tail in row:
+            table[row[fact.head], row[fact.tail], fact.relation] = True
+    return table
+
+
 def relation_groups(example: GraphExample, settings: GraphSettings) -> Iterator[RelationGroup]:
     if example.facts is None or not settings.relation_types:
         return
     sentences = np.arange(example.sentence[0], example.sentence[-1] + 1)
     for names in entity_groups(example.entities):
         row = {entity: index for index, entity in enumerate(dict.fromkeys(example.entities[names]))}
-        relations = np.zeros((len(row), len(row), len(settings.relation_types)), dtype=bool)
         evidence = np.zeros((len(row), len(row), len(sentences)), dtype=bool)
         for fact in example.facts:
             if fact.head in row and fact.tail in row:
-                relations[row[fact.head], row[fact.tail], fact.relation] = True
                 evidence[row[fact.head], row[fact.tail]] |= [s in fact.sentences for s in sentences]
+        relations = fact_table(example, list(row), len(settings.relation_types))
         yield RelationGroup(names, relations, evidence)

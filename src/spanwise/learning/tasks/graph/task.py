@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import io
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -13,46 +12,36 @@ import msgspec
 import numpy as np
 
 from spanwise.arrays import Arrays
-from spanwise.decoding.antecedents import reference_inputs
-from spanwise.decoding.layout import relation_inputs
-from spanwise.decoding.names import link_inputs
-from spanwise.decoding.phrases import Phrase, mention_inputs
 from spanwise.document import Document
-from spanwise.errors import DataError, warn
+from spanwise.errors import UsageError, warn
 from spanwise.formats.datasets import DatasetReader
-from spanwise.formats.datasets.docred import submission_rows
-from spanwise.formats.records import dump_json
 from spanwise.learning.architecture import architecture_file, read_architecture
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.recipe import DataSource, Recipe, parse_section
 from spanwise.learning.task import Task
-from spanwise.learning.tasks.graph import batches, labels, remix
+from spanwise.learning.tasks.graph import batches, facts, remix, scoring
+from spanwise.learning.tasks.graph.documents import read_graphs
 from spanwise.learning.tasks.graph.examples import Coverage, GraphExample, document_examples
+from spanwise.learning.tasks.graph.joint_model import JointModel
 from spanwise.learning.tasks.graph.model import GraphModel
 from spanwise.learning.tasks.graph.options import GraphOptions, Shape
-from spanwise.learning.tasks.graph.scoring import calibrate_and_score
 from spanwise.learning.tasks.graph.setup import (
     inherit_options,
     new_labels,
     new_settings,
     replaced_weights,
 )
-from spanwise.learning.weights import load_weights
-from spanwise.metrics.graph import document_facts, labels_names, score_graphs
-from spanwise.metrics.pronouns import gendered_pronouns
+from spanwise.learning.weights import encoder_of, load_weights
+from spanwise.metrics.graph import labels_names
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.extractor import Extractor
+from spanwise.runtime.extractor import pass_for
 from spanwise.runtime.folder import ModelFolder
-from spanwise.runtime.graph_pass import GraphPass
-from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.runtime.graph_settings import GraphSettings, Setting
 from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.segmentation import segment
 from spanwise.view.console import say
 from spanwise.view.progress import tracked
-
-SEEN_FACTS = "seen_facts.npy"
-_FORMATS = ("docred", "gap", "spanwise")
 
 
 @dataclass
@@ -62,7 +51,7 @@ class GraphTask(Task[Document, GraphExample]):
     headline_metrics = ("typed_mention_f1", "coref_f1", "relation_f1", "pronoun_f1")
     metrics = (*headline_metrics, "mention_f1", "relation_ign_f1", "evidence_f1")
 
-    model: GraphModel
+    model: GraphModel | JointModel
     tokenizer: PieceTokenizer
     graph_options: GraphOptions
     graph_settings: GraphSettings
@@ -74,51 +63,25 @@ class GraphTask(Task[Document, GraphExample]):
 
     @staticmethod
     def read(path: Path, reader: DatasetReader) -> list[Document]:
-        items = reader.read(path)
-        if foreign := [item for item in items if item.data_format not in _FORMATS]:
-            name, suited = foreign[0].data_format, "coref" if foreign[0].sheet else "reader"
-            lack = (
-                "does not mark the names in its mentions"
-                if foreign[0].sheet
-                else "has no coreference"
-            )
-            raise DataError(
-                f"{foreign[0].place}: {name} data {lack}, so it cannot train or score a graph "
-                f"model. It suits the task `{suited}`."
-            )
-        if unusable := [item for item in items if not _is_labelled(item.document)]:
-            message = (
-                f"{unusable[0].place}: no names are annotated here or in {len(unusable) - 1} more "
-                "records. Give each `entities`, as an empty list if it has none"
-            )
-            if len(unusable) == len(items) or reader.strict:
-                raise DataError(f"{message}.")
-            warn(f"{message}; these records are left out.")
-        for item in items:
-            labels.check_properties(item.document, item.place)
-        return [item.document for item in items if _is_labelled(item.document)]
+        return read_graphs(path, reader)
 
     @classmethod
     def start(cls, recipe: Recipe, base: ModelFolder | str, records: Sequence[Document]) -> Self:
         options = parse_section(recipe.model, GraphOptions, "The recipe's [model]")
-        inherited, seen_facts = None, set()
-        if isinstance(base, ModelFolder):
-            inherited = base.settings("graph", GraphSettings)
-            architecture = read_architecture(base, Shape)
-            options = inherit_options(recipe.model, architecture.heads, inherited)
-            encoder = Encoder.from_config(architecture.encoder, dropout=recipe.encoder_dropout)
-            tokenizer, seen_facts = base.tokenizer(), _seen_facts(base)
-        else:
-            encoder, tokenizer = Encoder.pretrained(base, dropout=recipe.encoder_dropout)
+        inherited = _inherited(base, options.setting)
+        if isinstance(base, ModelFolder) and inherited:
+            options = inherit_options(recipe.model, read_architecture(base, Shape).heads, inherited)
+        encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
+        if options.setting and any(source.incomplete for source in recipe.train):
+            raise UsageError(f"The setting {options.setting} has no loss for `incomplete` sources.")
 
         settings = new_settings(options, encoder, records, inherited)
-        model = GraphModel(encoder, options, settings)
+        model = _model(encoder, options, settings)
         if isinstance(base, ModelFolder) and inherited:
             load_weights(model, base, fresh=replaced_weights(inherited, settings))
             if added := new_labels(inherited, settings):
                 say(f"Labels that the base model lacks: {', '.join(added)}.")
-        for document in records:
-            seen_facts |= document_facts(labels.in_terms_of(settings.relation_types, document))
+        seen_facts = facts.training_facts(base, records, settings.relation_types)
         return cls(model, tokenizer, options, settings, seen_facts)
 
     @classmethod
@@ -126,9 +89,9 @@ class GraphTask(Task[Document, GraphExample]):
         settings = folder.settings("graph", GraphSettings)
         architecture = read_architecture(folder, Shape)
         options = inherit_options({}, architecture.heads, settings)
-        model = GraphModel(Encoder.from_config(architecture.encoder, dropout=0), options, settings)
+        model = _model(Encoder.from_config(architecture.encoder, dropout=0), options, settings)
         load_weights(model, folder)
-        return cls(model, folder.tokenizer(), options, settings, _seen_facts(folder))
+        return cls(model, folder.tokenizer(), options, settings, facts.read_seen_facts(folder))
 
     @staticmethod
     def evaluate(
@@ -137,10 +100,12 @@ class GraphTask(Task[Document, GraphExample]):
         *,
         backend: BackendName | None,
         device: str,
+        given: bool = False,
     ) -> dict[str, float]:
-        types = folder.settings("graph", GraphSettings).relation_types
-        gold = [labels.in_terms_of(types, document) for document in records]
-        return score_graphs(_extract(folder, gold, backend, device), seen_facts=_seen_facts(folder))
+        settings = folder.settings("graph", GraphSettings)
+        return scoring.score_model(
+            folder, settings, records, given=given, backend=backend, device=device
+        )
 
     @staticmethod
     def predict(
@@ -150,18 +115,25 @@ class GraphTask(Task[Document, GraphExample]):
         *,
         backend: BackendName | None,
         device: str,
+        given: bool = False,
     ) -> str:
-        items = reader.read(path)
-        pairs = _extract(folder, [item.document for item in items], backend, device)
-        if all(item.data_format == "docred" for item in items):
-            return dump_json([row for pair in pairs for row in submission_rows(*pair)]) + "\n"
-        return "".join(predicted.to_json() + "\n" for _, predicted in pairs)
+        return scoring.submission(
+            folder, reader.read(path), given=given, backend=backend, device=device
+        )
+
+    def continues(self, base: ModelFolder | str) -> bool:
+        return _inherited(base, self.graph_options.setting) is not None
 
     def examples(
         self, records: Sequence[Document], source: DataSource, random: np.random.Generator
     ) -> list[GraphExample]:
         settings, options = self.graph_settings, self.graph_options
         windowing = settings.windowing(self.tokenizer)
+        if settings.joint and (pronouns_only := sum(not labels_names(d) for d in records)):
+            raise UsageError(
+                f"{source.path}: {pronouns_only} records label only pronouns, which the setting "
+                f"{options.setting} does not learn."
+            )
         coverage = Coverage.of(records, settings.entity_labels, incomplete=source.incomplete)
 
         def windows(documents: Sequence[Document], notes: Counter[str]) -> list[GraphExample]:
@@ -197,34 +169,25 @@ class GraphTask(Task[Document, GraphExample]):
         )
 
     def collate(self, examples: Sequence[GraphExample]) -> dict[str, Any]:
-        return batches.collate(examples, self.graph_settings)
+        return batches.collate(examples, self.graph_settings, self.tokenizer.frame)
 
     def validate(self, records: Sequence[Document]) -> dict[str, float]:
-        graph_pass = GraphPass(self._starting_settings, self.tokenizer, TorchBackend(self.model))
-        self.graph_settings, scores = calibrate_and_score(graph_pass, records, self.seen_facts)
+        settings, calibrate = self._starting_settings, self.graph_options.calibrate
+        graph_pass = pass_for(settings)(settings, self.tokenizer, TorchBackend(self.model))
+        self.graph_settings, scores = scoring.calibrate_and_score(
+            graph_pass, records, self.seen_facts, calibrate=calibrate
+        )
         return scores
 
     def sample_inputs(self) -> dict[str, Arrays]:
-        settings, backend = self.graph_settings, TorchBackend(self.model)
         words = segment("I saw it.\n\nWe did so, a lot.")
-        pieces = self.tokenizer.split(words)
-        windowing = replace(settings.windowing(self.tokenizer), size=self.model.encoder.max_pieces)
+        pieces, windowing = (
+            self.tokenizer.split(words),
+            self.graph_settings.windowing(self.tokenizer),
+        )
+        windowing = replace(windowing, size=self.model.encoder.max_pieces)
         encode = windowing.inputs(pieces, next(windowing.plan(words, pieces)))
-        names = [Phrase.at(words, word, word, 0) for word in (0, 2, 4, 6)]
-        entities, pronouns = [0, 1, 0, 2], [Phrase.at(words, 5, 5, 0, "pronoun")]
-
-        states = backend.run("encode", encode)["states"]
-        embed = {"states": states, **mention_inputs(names + pronouns, offset=0)}
-        vectors = backend.run("embed", embed)["vectors"]
-        _, layout = relation_inputs(names + pronouns, [*entities, 0], words.sentence, offset=0)
-        references = reference_inputs(names + pronouns, entities, first_new=len(names))
-        return {
-            "encode": encode,
-            "embed": embed,
-            "link": {"vectors": vectors, **link_inputs(names)},
-            "refer": {"vectors": vectors, **references},
-            "relate": {"states": states, "vectors": vectors, **layout},
-        }
+        return self.model.sample_inputs(encode, words)
 
     def resolved_options(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self.graph_options))
@@ -233,22 +196,19 @@ class GraphTask(Task[Document, GraphExample]):
         return dict(msgspec.to_builtins(self.graph_settings))
 
     def files(self) -> dict[str, bytes]:
-        facts = io.BytesIO()
-        np.save(facts, np.array(sorted(self.seen_facts), dtype=np.uint64))
         architecture = architecture_file(self.graph_options, Shape, self.model.encoder)
-        return architecture | {SEEN_FACTS: facts.getvalue()}
+        return architecture | facts.seen_facts_file(self.seen_facts)
 
 
-def _is_labelled(document: Document) -> bool:
-    return labels_names(document) or any(gendered_pronouns(document))
+def _model(
+    encoder: Encoder, options: GraphOptions, settings: GraphSettings
+) -> GraphModel | JointModel:
+    return (JointModel if settings.joint else GraphModel)(encoder, options, settings)
 
 
-def _seen_facts(folder: ModelFolder) -> set[int]:
-    return set(np.load(folder.file(SEEN_FACTS), allow_pickle=False).tolist())
-
-
-def _extract(
-    folder: ModelFolder, gold: Sequence[Document], backend: BackendName | None, device: str
-) -> Iterator[tuple[Document, Document]]:
-    extractor = Extractor.load(folder.path, backend=backend, device=device)
-    return zip(tracked(gold, "Extracting"), extractor.extract_many(gold), strict=True)
+def _inherited(base: ModelFolder | str, setting: Setting | None) -> GraphSettings | None:
+    """The base's settings, if its heads carry over. Another setting takes its encoder alone."""
+    if isinstance(base, str) or (setting and base.manifest.task != "graph"):
+        return None
+    settings = base.settings("graph", GraphSettings)
+    return settings if setting in (None, settings.joint and settings.joint.setting) else None

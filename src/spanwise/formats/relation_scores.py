@@ -1,0 +1,112 @@
+"""Scoring files of predicted relations as DocRED's and TACRED's own scorers do."""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+import msgspec
+
+from spanwise.errors import DataError, warn
+from spanwise.formats.datasets import DatasetReader, Labelled
+from spanwise.formats.datasets.docred import Fact, official_facts
+from spanwise.formats.datasets.items import split_lines
+from spanwise.formats.datasets.reader import whole
+from spanwise.formats.datasets.sentence_pairs import pair_relation, parse_label
+from spanwise.formats.files import files_under, open_source, read_text
+from spanwise.formats.records import Record, read_records
+from spanwise.metrics.counts import Counts
+from spanwise.metrics.labels import score_relation_classes
+
+
+class _Row(msgspec.Struct):
+    title: str
+    h_idx: int
+    t_idx: int
+    r: str
+    evidence: list[int] = []
+
+
+def score_docred(
+    gold: Path, predictions: Path, reader: DatasetReader, *, train: Path | None = None
+) -> dict[str, float]:
+    """Repeated rows count once. Ign F1 needs `train`."""
+    wanted: dict[tuple[str | None, Fact], set[int]] = {}
+    names = {}
+    for record in _records(gold, reader):
+        title, facts, entities = official_facts(record)
+        if title in names:
+            raise record.error(f"the title {title!r} is repeated, and rows are matched by title.")
+        wanted |= {(title, fact): evidence for fact, evidence in facts.items()}
+        names[title] = entities
+    given: dict[tuple[str | None, Fact], set[int]] = {}
+    for record in _records(predictions, reader):
+        row = record.parse(_Row)
+        given.setdefault((row.title, (row.h_idx, row.t_idx, row.r)), set(row.evidence))
+    if strangers := {title for title, _ in given} - names.keys():
+        warn(f"{predictions}: unknown titles, whose rows count as wrong: {len(strangers)}.")
+
+    right = wanted.keys() & given.keys()
+    counts = Counts.of_sets(wanted.keys(), given.keys())
+    scores = {
+        "relation_f1": counts.f1,
+        "relation_precision": counts.precision,
+        "relation_recall": counts.recall,
+    }
+    if train:
+        seen = {
+            named
+            for _, facts, entities in map(official_facts, _records(train, reader))
+            for fact in facts
+            for named in _named(fact, entities)
+        }
+        known = sum(not seen.isdisjoint(_named(fact, names[title])) for title, fact in right)
+        scores["relation_ign_f1"] = Counts(
+            len(right) - known, len(given) - known, len(right), len(wanted)
+        ).f1
+    cited = sum(len(wanted[key] & given[key]) for key in right)
+    evidence = Counts(cited, sum(map(len, given.values())), cited, sum(map(len, wanted.values())))
+    return scores | ({"official_evidence_f1": evidence.f1} if evidence.gold else {})
+
+
+def score_tacred(gold: Path, predictions: Path, reader: DatasetReader) -> dict[str, float]:
+    """A line of predictions is a label, in the gold data's order, or an id and a label."""
+    items = read_pairs(gold, reader)
+    rows = [
+        line.strip().split("\t") for line in split_lines(read_text(predictions)) if line.strip()
+    ]
+    if len(rows) != len(items):
+        raise DataError(f"{predictions}: it has {len(rows)} lines for {len(items)} gold sentences.")
+    by_id = {row[0].strip(): row for row in rows if len(row) > 1}
+    if len(by_id) == len(rows) and all(item.document.id is not None for item in items):
+        if missing := [item for item in items if str(item.document.id) not in by_id]:
+            raise DataError(f"{predictions}: no line has the id {missing[0].document.id!r}.")
+        rows = [by_id[str(item.document.id)] for item in items]
+    predicted = (parse_label(row[-1].strip()) for row in rows)
+    return score_relation_classes(
+        zip((pair_relation(i.document) for i in items), predicted, strict=True)
+    )
+
+
+def read_pairs(path: Path, reader: DatasetReader, *, labelled: bool = True) -> list[Labelled]:
+    """Records that each have a subject, an object and at most one relation between them."""
+    items = reader.read(path)
+    for item in items:
+        document = item.document
+        if [len(e.mentions) for e in document.entities] != [1, 1] or len(document.relations) > 1:
+            raise DataError(
+                f"{item.place}: a record needs two entities of one mention each, and at most one "
+                "relation, as in TACRED and SemEval. Whole documents suit the task `relations`."
+            )
+        if labelled and "relations" in document.unlabelled:
+            raise DataError(f"{item.place}: the record has no label.")
+    return items
+
+
+def _records(path: Path, reader: DatasetReader) -> Iterator[Record]:
+    for file in files_under(path):
+        with open_source(file, max_unpacked_mb=reader.max_unpacked_mb) as source:
+            yield from whole(read_records(source))
+
+
+def _named(fact: Fact, names: list[set[str]]) -> Iterator[tuple[str, str, str]]:
+    return product(names[fact[0]], names[fact[1]], [fact[2]])

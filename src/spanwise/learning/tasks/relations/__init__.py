@@ -1,0 +1,1 @@
+"""The task `relations`: document-level relations between entities that are given."""

@@ -1,0 +1,293 @@
+"""The task `sentence-relations`: SpanBERT's method for TACRED, with its four feature modes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+from torch import Tensor, nn
+
+from spanwise.arrays import Arrays
+from spanwise.decoding.calibration import Calibration
+from spanwise.errors import DataError, UsageError, warn
+from spanwise.formats.datasets import DatasetReader, Labelled
+from spanwise.formats.datasets.sentence_pairs import pair_relation
+from spanwise.formats.documents import UNTYPED
+from spanwise.formats.relation_scores import read_pairs
+from spanwise.learning.architecture import architecture_file, read_architecture
+from spanwise.learning.backend import TorchBackend
+from spanwise.learning.batching import as_tensors, padded_pieces
+from spanwise.learning.encoder import Encoder
+from spanwise.learning.layers.losses import span_loss
+from spanwise.learning.layers.pooling import PooledClassifier
+from spanwise.learning.recipe import DataSource, Recipe, Section, Share, parse_section
+from spanwise.learning.task import Stage, Task, TaskModel
+from spanwise.learning.weights import encoder_of, load_weights
+from spanwise.metrics.labels import Directed, score_relation_classes
+from spanwise.runtime.backend import BackendName, load_backend
+from spanwise.runtime.folder import ModelFolder
+from spanwise.runtime.graph_settings import RelationType
+from spanwise.runtime.sentence_pass import (
+    FeatureMode,
+    SentencePass,
+    SentenceSettings,
+    marked_pair_inputs,
+)
+from spanwise.runtime.threads import ordered_map, thread_count
+from spanwise.text.pieces import PieceTokenizer
+from spanwise.view.progress import tracked
+
+_TASK = "sentence-relations"
+_INPUTS = ("piece_ids", "piece_cases", "piece_marks")
+_MARK_SCALE = 0.05  # about the spread of a word embedding
+
+
+class SentenceOptions(Section, frozen=True, kw_only=True):
+    """docs/relations.md explains each key."""
+
+    feature_mode: FeatureMode | None = None
+    window: Annotated[int, Meta(ge=32)] = 128
+    negative_label: str | None = None
+    dropout: Share = 0.1
+
+
+class SentenceModel(TaskModel):
+    """SpanBERT takes unused vocabulary entries for its marks. Few tokenizers have any."""
+
+    def __init__(self, encoder: Encoder, settings: SentenceSettings, *, dropout: float) -> None:
+        super().__init__()
+        self.encoder, self.loss_weights = encoder, {"class": 1.0}
+        self.marks = nn.Embedding(settings.n_marks, encoder.cases.embedding_dim)
+        nn.init.normal_(self.marks.weight, std=_MARK_SCALE)
+        self.head = PooledClassifier(encoder.width, 1 + len(settings.classes), dropout=dropout)
+        self.stages = {"classify": Stage(dict.fromkeys(_INPUTS, ("piece",)), ("class_logits",))}
+
+    def classify(self, **pieces: Tensor) -> tuple[Tensor]:
+        return (self._logits({name: row.unsqueeze(0) for name, row in pieces.items()})[0],)
+
+    def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
+        return {"class": span_loss(self._logits(batch), batch["classes"])}
+
+    def _logits(self, batch: dict[str, Any]) -> Tensor:
+        words, marks = (
+            self.encoder.embed(batch["piece_ids"], batch["piece_cases"]),
+            batch["piece_marks"],
+        )
+        embedded = words.where((marks == 0).unsqueeze(-1), self.marks(marks))
+        logits: Tensor = self.head(self.encoder.run(embedded, batch.get("mask"))[0])
+        return logits
+
+
+@dataclass
+class SentenceRelationsTask(Task[Labelled, tuple[Arrays, int]]):
+    defaults: ClassVar = {"base": "graph-en", "batch_size": 16, "encoder_lr": 1e-4}
+    options = SentenceOptions
+    headline_metrics = ("relation_f1",)
+    metrics = (*headline_metrics, "macro_f1")
+
+    model: SentenceModel
+    tokenizer: PieceTokenizer
+    own_options: SentenceOptions
+    own_settings: SentenceSettings
+
+    @staticmethod
+    def read(path: Path, reader: DatasetReader) -> list[Labelled]:
+        return read_pairs(path, reader)
+
+    @classmethod
+    def start(cls, recipe: Recipe, base: ModelFolder | str, records: Sequence[Labelled]) -> Self:
+        """A base of this task keeps its head if it has the data's mode, types and classes."""
+        options = parse_section(recipe.model, SentenceOptions, "The recipe's [model]")
+        encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
+        if "window" not in recipe.model:
+            options = msgspec.structs.replace(
+                options, window=min(options.window, encoder.max_pieces)
+            )
+        encoder.check_window(options.window)
+        settings = _new_settings(options, records)
+        if isinstance(base, ModelFolder) and base.manifest.task == _TASK:
+            known = base.settings(_TASK, SentenceSettings)
+            if _covers(known, settings, options):
+                settings = msgspec.structs.replace(known, window=options.window)
+                model = SentenceModel(encoder, settings, dropout=options.dropout)
+                load_weights(model, base)
+                return cls(model, tokenizer, options, settings)
+        return cls(
+            SentenceModel(encoder, settings, dropout=options.dropout), tokenizer, options, settings
+        )
+
+    @classmethod
+    def load(cls, folder: ModelFolder) -> Self:
+        settings = folder.settings(_TASK, SentenceSettings)
+        encoder = Encoder.from_config(read_architecture(folder, Section).encoder, dropout=0)
+        model = SentenceModel(encoder, settings, dropout=0)
+        load_weights(model, folder)
+        return cls(model, folder.tokenizer(), SentenceOptions(), settings)
+
+    @staticmethod
+    def evaluate(
+        folder: ModelFolder,
+        records: Sequence[Labelled],
+        *,
+        backend: BackendName | None,
+        device: str,
+    ) -> dict[str, float]:
+        return _scores(_saved_pass(folder, backend, device), records)
+
+    @staticmethod
+    def predict(
+        folder: ModelFolder,
+        path: Path,
+        reader: DatasetReader,
+        *,
+        backend: BackendName | None,
+        device: str,
+    ) -> str:
+        """An id and a label on each line, as SpanBERT writes and SemEval's scorer reads."""
+        items, sentences = (
+            read_pairs(path, reader, labelled=False),
+            _saved_pass(folder, backend, device),
+        )
+        directed = any(backwards for _, backwards in sentences.settings.classes)
+        lines = []
+        for number, (item, found) in enumerate(
+            zip(items, _predictions(sentences, items), strict=True)
+        ):
+            label = sentences.settings.negative_label
+            if found:
+                label = found[0] + ("(e2,e1)" if found[1] else "(e1,e2)") * directed
+            fields = (number if item.document.id is None else item.document.id, label)
+            lines.append("\t".join(" ".join(str(field).split()) for field in fields) + "\n")
+        return "".join(lines)
+
+    def continues(self, base: ModelFolder | str) -> bool:
+        return isinstance(base, ModelFolder) and base.manifest.task == _TASK
+
+    def examples(
+        self, records: Sequence[Labelled], source: DataSource, random: np.random.Generator
+    ) -> list[tuple[Arrays, int]]:
+        settings = self.own_settings
+        numbers = {relation: number for number, relation in enumerate(_classes(settings))}
+        examples = [
+            (
+                _inputs(record, settings, self.tokenizer),
+                numbers[_gold(record, settings.negative_label)],
+            )
+            for record in tracked(records, f"Preparing {source.path}")
+        ]
+        if full := sum(self.length(example) > settings.window - 4 for example in examples):
+            warn(
+                f"{source.path}: sentences that fill `model.window`, and may lose the words "
+                f"furthest from their pair: {full}."
+            )
+        return examples
+
+    def length(self, example: tuple[Arrays, int]) -> int:
+        return len(example[0]["piece_ids"])
+
+    @staticmethod
+    def text(record: Labelled) -> str:
+        return record.document.text
+
+    def collate(self, examples: Sequence[tuple[Arrays, int]]) -> dict[str, Any]:
+        batch = padded_pieces([inputs for inputs, _ in examples], self.own_settings.window)
+        batch["classes"] = np.array([number for _, number in examples])
+        return {**as_tensors(batch), "counts": {"class": len(examples)}}
+
+    def validate(self, records: Sequence[Labelled]) -> dict[str, float]:
+        return _scores(
+            SentencePass(self.own_settings, self.tokenizer, TorchBackend(self.model)), records
+        )
+
+    def sample_inputs(self) -> dict[str, Arrays]:
+        ids = np.r_[self.tokenizer.frame.prefix, np.arange(7), self.tokenizer.frame.suffix]
+        return {"classify": {"piece_ids": ids, "piece_cases": 0 * ids, "piece_marks": ids % 3}}
+
+    def resolved_options(self) -> dict[str, Any]:
+        chosen = {
+            key: getattr(self.own_settings, key) for key in ("feature_mode", "negative_label")
+        }
+        return dict(msgspec.to_builtins(self.own_options)) | chosen
+
+    def settings(self) -> dict[str, Any]:
+        return dict(msgspec.to_builtins(self.own_settings))
+
+    def files(self) -> dict[str, bytes]:
+        return architecture_file(self.own_options, Section, self.model.encoder)
+
+
+def _new_settings(options: SentenceOptions, records: Sequence[Labelled]) -> SentenceSettings:
+    types = sorted({entity.label for record in records for entity in record.document.entities})
+    mode = options.feature_mode or ("text" if types == [UNTYPED] else "ner")
+    if mode != "text" and types == [UNTYPED]:
+        raise UsageError(
+            f"The feature mode {mode} needs entity types, and the data has none. Use text."
+        )
+    negative = options.negative_label or (
+        "Other" if records[0].data_format == "semeval" else "no_relation"
+    )
+    found = Counter(filter(None, (_gold(record, negative) for record in records)))
+    if not found:
+        raise DataError("The training data has no relations, so there is nothing to learn.")
+    names = sorted({name for name, _ in found})
+    return SentenceSettings(
+        feature_mode=mode,
+        classes=[(names.index(name), backwards) for (name, backwards), _ in found.most_common()],
+        negative_label=negative,
+        entity_labels=types,
+        relation_types=[RelationType(name) for name in names],
+        window=options.window,
+        overlap=0,
+        longest_span=1,
+        calibration=Calibration(min_score=0.0),  # the likeliest class is the answer
+    )
+
+
+def _covers(known: SentenceSettings, new: SentenceSettings, options: SentenceOptions) -> bool:
+    typed = known.feature_mode == "text" or set(new.entity_labels) <= set(known.entity_labels)
+    same_mode = options.feature_mode in (None, known.feature_mode)
+    return typed and same_mode and set(_classes(new)) <= set(_classes(known))
+
+
+def _classes(settings: SentenceSettings) -> list[Directed | None]:
+    return [None, *((settings.relation_types[r].label, back) for r, back in settings.classes)]
+
+
+def _gold(record: Labelled, negative_label: str) -> Directed | None:
+    relation = pair_relation(record.document)
+    return None if relation and relation[0] == negative_label else relation
+
+
+def _inputs(record: Labelled, settings: SentenceSettings, tokenizer: PieceTokenizer) -> Arrays:
+    try:
+        return marked_pair_inputs(record.document, settings, tokenizer)
+    except DataError as error:
+        raise DataError(f"{record.place}: {error}") from None
+
+
+def _saved_pass(folder: ModelFolder, backend: BackendName | None, device: str) -> SentencePass:
+    settings, threads = folder.settings(_TASK, SentenceSettings), thread_count(None)
+    engine = load_backend(folder, settings.stages, backend=backend, device=device, threads=threads)
+    return SentencePass(settings, folder.tokenizer(), engine, threads, str(folder.path))
+
+
+def _predictions(sentences: SentencePass, records: Sequence[Labelled]) -> Iterator[Directed | None]:
+    classes = _classes(sentences.settings)
+
+    def classify(record: Labelled) -> Directed | None:
+        return classes[
+            sentences.logits(_inputs(record, sentences.settings, sentences.tokenizer)).argmax()
+        ]
+
+    return ordered_map(classify, tracked(records, "Reading"), threads=sentences.threads)
+
+
+def _scores(sentences: SentencePass, records: Sequence[Labelled]) -> dict[str, float]:
+    gold = (_gold(record, sentences.settings.negative_label) for record in records)
+    return score_relation_classes(zip(gold, _predictions(sentences, records), strict=True))

@@ -1,0 +1,84 @@
+"""Entities that the caller has already: checked, and turned into a reading's mentions."""
+
+import operator
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from spanwise.decoding.phrases import Phrase
+from spanwise.document import Document, Entity, Mention
+from spanwise.errors import UsageError
+from spanwise.formats.documents import UNTYPED, best_name
+from spanwise.runtime.graph_reading import FoundMention, Reading
+from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.text.segmentation import segment
+from spanwise.text.windows import Window
+
+_Place = tuple[int, int] | tuple[int, int, str]
+GivenEntity = Entity | _Place | Sequence[_Place]
+
+UNKNOWN_LABEL = -1
+
+
+def as_entities(text: str, given: Iterable[GivenEntity]) -> list[Entity]:
+    """An entity that is given as offsets has its index as its id."""
+    entities = [_entity(text, item, index) for index, item in enumerate(given)]
+    if len({entity.id for entity in entities}) < len(entities):
+        raise UsageError("Two of the entities have the same id. Give each its own.")
+    for entity in entities:
+        for mention in entity.mentions:
+            inside = 0 <= mention.start < mention.end <= len(text)
+            if not inside or text[mention.start : mention.end] != mention.text:
+                raise UsageError(
+                    f"Entity {entity.id}: the text at [{mention.start}, {mention.end}) is not its "
+                    f"mention. Offsets count the {len(text)} characters, and ends are exclusive."
+                )
+    return entities
+
+
+def as_names(entity: Entity) -> Entity:
+    """An entity without a name has its other mentions stand for one."""
+    if any(mention.kind == "name" for mention in entity.mentions):
+        return entity
+    return replace(entity, mentions=[replace(mention, kind="name") for mention in entity.mentions])
+
+
+def given_reading(document: Document, settings: GraphSettings) -> Reading:
+    reading = Reading(segment(document.text), given=document.entities)
+    labels = {label: index for index, label in enumerate(settings.entity_labels)}
+    for entity in map(as_names, document.entities):
+        label = labels.get(entity.label, UNKNOWN_LABEL)
+        for mention in entity.mentions:
+            if words := reading.words.covering_words(mention.start, mention.end):
+                phrase = Phrase.at(reading.words, *words, label, mention.kind)
+                side = reading.names if mention.kind == "name" else reading.anaphors
+                side.append(FoundMention(phrase, entity.id, 1.0))
+    for side in (reading.names, reading.anaphors):
+        side.sort(key=lambda mention: (mention.phrase.first, mention.phrase.last))
+    return reading
+
+
+def within(window: Window, mentions: Sequence[FoundMention]) -> list[FoundMention]:
+    """Those that lie wholly in the window, of mentions in the order of their first words."""
+    start, end = (
+        bisect_left(mentions, word, key=lambda mention: mention.phrase.first)
+        for word in (window.start, window.end)
+    )
+    return [mention for mention in mentions[start:end] if mention.phrase.last < window.end]
+
+
+def _entity(text: str, item: Any, index: int) -> Entity:
+    if isinstance(item, Entity):
+        return item
+    try:
+        places = item if isinstance(item[0], tuple | list) else [item]
+        spans = sorted({(operator.index(p[0]), operator.index(p[1])) for p in places})
+        label = next((str(place[2]) for place in places if len(place) > 2), UNTYPED)
+    except (TypeError, LookupError):
+        raise UsageError(
+            f"Entity {index} is {item!r:.60}. Give an Entity, a (start, end) or (start, end, "
+            "label), or a list of those."
+        ) from None
+    mentions = [Mention(start, end, text[start:end]) for start, end in spans]
+    return Entity(index, best_name(mentions), label, mentions)

@@ -1,0 +1,183 @@
+"""The pass of a `sentence-relations` model: one class for each pair of mentions in a sentence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, permutations
+from typing import Literal
+
+import numpy as np
+
+from spanwise.arrays import Arrays, Floats, Ints
+from spanwise.decoding.relations import RelationCandidate
+from spanwise.document import Document
+from spanwise.errors import DataError
+from spanwise.runtime.given import UNKNOWN_LABEL, given_reading
+from spanwise.runtime.graph_reading import FoundMention, Reading
+from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.runtime.relating import RelatingPass
+from spanwise.runtime.threads import ordered_map
+from spanwise.runtime.windows import Progress
+from spanwise.text.pieces import Pieces, PieceTokenizer
+
+FeatureMode = Literal["ner", "ner_text", "text", "text_ner"]
+
+N_BRACKETS = 4  # marks 1 to 4 open and close the subject and the object; the types' follow
+_NEAREST_MENTIONS = 32  # on each side, so that a list without stops stays linear
+_SUREST_LOGIT = 30.0
+
+
+class SentenceSettings(GraphSettings, frozen=True, kw_only=True):
+    """Class 0 is no relation. Each other is a relation type, from object to subject if true."""
+
+    feature_mode: FeatureMode
+    classes: list[tuple[int, bool]]
+    negative_label: str
+
+    @property
+    def stages(self) -> list[str]:
+        return ["classify"]
+
+    @property
+    def n_marks(self) -> int:
+        return 1 + N_BRACKETS + 2 * len(self.entity_labels)
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    """Pieces of the text, or one piece that stands for a learned mark."""
+
+    ids: Ints
+    cases: Ints
+    mark: int = 0
+
+    def __getitem__(self, part: slice) -> "_Run":
+        return _Run(self.ids[part], self.cases[part], self.mark)
+
+
+def pair_inputs(
+    settings: SentenceSettings,
+    tokenizer: PieceTokenizer,
+    pieces: Pieces,
+    extent: tuple[int, int],
+    pair: tuple[FoundMention, FoundMention],
+) -> Arrays:
+    """SpanBERT's input for a subject and an object, within the words of `extent`.
+
+    If it is too long for the window, the text furthest from both mentions is left out.
+    """
+    frame, mode = tokenizer.frame, settings.feature_mode
+
+    def text(start: int, end: int) -> _Run:
+        return _Run(pieces.ids[start:end], pieces.cases[start:end])
+
+    def special(ids: Ints, mark: int = 0) -> _Run:
+        return _Run(ids, 0 * ids, mark)
+
+    def marked(mark: int) -> _Run:
+        return special(np.array([tokenizer.star_id]), mark)
+
+    places, inline, appended = [], [], []
+    for role, mention in enumerate(pair):
+        phrase = mention.phrase
+        places.append((int(pieces.first[phrase.first]), int(pieces.last[phrase.last]) + 1))
+        words = text(*places[-1])[: settings.window // 8]
+        kind = marked(1 + N_BRACKETS + 2 * phrase.label + role)
+        bracketed = [marked(1 + 2 * role), words, marked(2 + 2 * role)]
+        inline.append([kind] if mode.startswith("ner") else bracketed)
+        if "_" in mode:
+            appended += [special(tokenizer.separator), words if mode == "ner_text" else kind]
+
+    early, late = sorted(range(2), key=places.__getitem__)
+    before = text(pieces.first[extent[0]], places[early][0])
+    between = text(places[early][1], places[late][0])
+    after = text(max(end for _, end in places), pieces.last[extent[1]] + 1)
+    fixed = [special(frame.prefix), *inline[0], *inline[1], *appended, special(frame.suffix)]
+    room = max(settings.window - sum(len(run.ids) for run in fixed), 0)
+    reach = _reach([len(run.ids) for run in (before, between, after)], room)
+    middle = [between]
+    if len(between.ids) > 2 * reach:
+        middle = [between[:reach], between[len(between.ids) - reach :]]
+    runs = [fixed[0], before[max(len(before.ids) - reach, 0) :], *inline[early], *middle]
+    runs += [*inline[late], after[:reach], *appended, fixed[-1]]
+    return {
+        "piece_ids": np.concatenate([run.ids for run in runs]),
+        "piece_cases": np.concatenate([run.cases for run in runs]),
+        "piece_marks": np.concatenate([np.full(len(run.ids), run.mark) for run in runs]),
+    }
+
+
+def marked_pair_inputs(
+    document: Document, settings: SentenceSettings, tokenizer: PieceTokenizer
+) -> Arrays:
+    """As `pair_inputs`, for a data set's record: its whole text, and its two entities in order."""
+    reading = _checked_reading(document, settings)
+    by_id = {mention.entity: mention for mention in reading.names}
+    if len(by_id) != 2:
+        raise DataError("the subject or the object covers no word.")
+    subject, other = (by_id[entity.id] for entity in document.entities)
+    pieces, extent = tokenizer.split(reading.words), (0, len(reading.words) - 1)
+    return pair_inputs(settings, tokenizer, pieces, extent, (subject, other))
+
+
+def _reach(lengths: list[int], room: int) -> int:
+    """The most pieces on each side of each mention that fit, given the three stretches of text."""
+    reaches = np.arange(room + 1)[:, None] * [1, 2, 1]
+    return int(np.flatnonzero(np.minimum(reaches, lengths).sum(axis=1) <= room)[-1])
+
+
+class SentencePass(RelatingPass[SentenceSettings]):
+    def read_given(self, document: Document, progress: Progress | None = None) -> Reading:
+        reading = _checked_reading(document, self.settings)
+        words, pieces = reading.words, self.tokenizer.split(reading.words)
+
+        def relate(pair: tuple[FoundMention, FoundMention]) -> list[RelationCandidate]:
+            ends = [mention.phrase.last for mention in pair]
+            sentences = [pair[0].phrase.sentence, words.sentence[max(ends)] + 1]
+            first, end = words.sentence_starts[sentences].tolist()
+            inputs = pair_inputs(self.settings, self.tokenizer, pieces, (first, end - 1), pair)
+            return list(self._candidates(pair, self.logits(inputs), (first, end - 1)))
+
+        for candidates in ordered_map(relate, self._pairs(reading), threads=self.threads):
+            reading.add(candidates)
+        if progress:
+            progress(len(document.text))
+        return reading
+
+    def logits(self, inputs: Arrays) -> Floats:
+        logits = self.backend.run("classify", inputs)["class_logits"]
+        self.check_shape(logits.shape, (1 + len(self.settings.classes),))
+        return logits
+
+    def _pairs(self, reading: Reading) -> Iterator[tuple[FoundMention, FoundMention]]:
+        """Where the classes tell the direction, the data had each pair in text order only."""
+        directed = any(backwards for _, backwards in self.settings.classes)
+        mentions = sorted(reading.names + reading.anaphors, key=lambda m: m.phrase.first)
+        for _, sentence in groupby(mentions, key=lambda mention: mention.phrase.sentence):
+            found = list(sentence)
+            for index, early in enumerate(found):
+                for late in found[index + 1 : index + 1 + _NEAREST_MENTIONS]:
+                    if early.entity != late.entity:
+                        yield from [(early, late)] if directed else permutations((early, late), 2)
+
+    def _candidates(
+        self, pair: tuple[FoundMention, FoundMention], logits: Floats, sentence: tuple[int, int]
+    ) -> Iterator[RelationCandidate]:
+        best = int(logits.argmax())
+        if best:
+            relation, backwards = self.settings.classes[best - 1]
+            head, tail = (mention.entity for mention in (pair[::-1] if backwards else pair))
+            odds = min(logits[best] - np.logaddexp.reduce(np.delete(logits, best)), _SUREST_LOGIT)
+            yield RelationCandidate(head, tail, relation, float(odds), 1.0, (sentence,))
+
+
+def _checked_reading(document: Document, settings: SentenceSettings) -> Reading:
+    """The modes with `ner` read entities' types, so they must know each."""
+    reading = given_reading(document, settings)
+    unknown = {m.entity for m in reading.names if m.phrase.label == UNKNOWN_LABEL}
+    if unknown and settings.feature_mode != "text":
+        label = next(entity.label for entity in document.entities if entity.id in unknown)
+        raise DataError(
+            f"The model reads entities' types, and {label!r} is none of its own: "
+            f"{', '.join(settings.entity_labels)}."
+        )
+    return reading

@@ -1,0 +1,267 @@
+"""The five joint settings, given entities and single sentences, on a tiny encoder."""
+
+import json
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import spanwise
+from spanwise import DataError, Document, Extractor, ModelError, UsageError
+from spanwise.formats.datasets import DatasetReader
+from spanwise.learning import api
+from spanwise.learning.recipe import DataSource, load_recipe
+from spanwise.learning.tasks.graph.task import GraphTask
+from spanwise.learning.tasks.sentence_relations import SentenceRelationsTask
+from spanwise.runtime.folder import ModelFolder
+from spanwise.runtime.sentence_pass import marked_pair_inputs
+
+from helpers import (
+    PEOPLE,
+    TINY_HEADS,
+    TOWNS,
+    assert_well_formed,
+    chain_texts,
+    toy_document,
+    write_jsonl,
+)
+
+SETTINGS = ["pipeline", "joint", "joint-m", "gp", "gc"]
+
+
+def joint(setting, **changes):
+    return TINY_HEADS | {"setting": setting, "biaffine_width": 16, "neighbours": 4, **changes}
+
+
+def toy(seed):
+    return Document.from_json(json.dumps(toy_document(seed)))
+
+
+def named_triples(document):
+    names = {entity.id: entity.mentions[0].text for entity in document.entities}
+    return sorted((names[r.head], r.label, names[r.tail]) for r in document.relations)
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_each_setting_learns_and_extracts(toy_recipe, tmp_path, setting):
+    changes = {"model": joint(setting), "epochs": 14, "eval_every": 1000}
+    scores = spanwise.train("graph", output=tmp_path, **toy_recipe | changes)
+    assert min(scores["coref_f1"], scores["relation_f1"]) > 75
+    extractor = Extractor.load(tmp_path, backend="torch")
+    long = extractor.extract(" ".join(toy(seed).text for seed in range(200, 212)))
+    assert_well_formed(long, flat_names=False)
+    assert long.relations
+    assert named_triples(extractor.relate(toy(200))) == named_triples(toy(200))
+    assert extractor.extract("").entities == []
+
+
+@pytest.mark.parametrize("setting", ["pipeline", "gc"])
+def test_an_export_gives_what_torch_gives(toy_recipe, tmp_path, setting):
+    changes = {
+        "model": joint(setting, window=100),
+        "max_steps": 60,
+        "eval_every": 1000,
+        "export": "fp32",
+    }
+    spanwise.train("graph", output=tmp_path, **toy_recipe | changes)
+    both = [Extractor.load(tmp_path, backend=backend) for backend in ("onnx", "torch")]
+    for text in ("Oslo", " ".join(toy(seed).text for seed in range(9)), toy(0).text):
+        onnx, plain = (extractor.extract(text, min_score=0) for extractor in both)
+        assert (chain_texts(onnx), named_triples(onnx)) == (
+            chain_texts(plain),
+            named_triples(plain),
+        )
+    assert onnx.relations
+
+
+def gradients(toy_recipe, setting, loss):
+    """The names of the weights that one loss reaches."""
+    recipe = load_recipe(
+        "graph", None, toy_recipe | {"model": joint(setting, joined=0.0, excerpts=0.0)}
+    )
+    documents, generator = [toy(0), toy(1)], np.random.default_rng(0)
+    task = GraphTask.start(recipe, str(toy_recipe["base"]), documents)
+    task.model(task.collate(task.examples(documents, DataSource(path=""), generator)))[
+        loss
+    ].backward()
+    return {
+        n.split(".")[0]
+        for n, w in task.model.named_parameters()
+        if w.grad is not None and w.grad.any()
+    }
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_the_coreference_loss_reaches_the_relation_scorer_only_through_an_interaction(
+    toy_recipe, setting, monkeypatch
+):
+    # Edges below the threshold carry no gradient in propagation, and at first all are below.
+    monkeypatch.setattr("spanwise.learning.layers.mention_graph.BiaffineRelations.threshold", 0.0)
+    assert ("relations" in gradients(toy_recipe, setting, "link")) == (setting in ("gp", "gc"))
+
+
+def test_the_pipelines_two_models_share_no_weight(toy_recipe):
+    coreference = gradients(toy_recipe, "pipeline", "link") | gradients(
+        toy_recipe, "pipeline", "mention"
+    )
+    assert gradients(toy_recipe, "pipeline", "relation") == {
+        "relation_encoder",
+        "relation_mentions",
+        "relations",
+    }
+    assert coreference == {"encoder", "spans", "mentions", "links"}
+    assert {"encoder", "mentions"} < gradients(toy_recipe, "joint", "relation")
+
+
+def test_a_setting_takes_another_designs_encoder_and_its_own_heads(toy_recipe, tmp_path, cli):
+    spanwise.train("graph", output=tmp_path / "usual", **toy_recipe | {"max_steps": 1})
+    flags = ["--train", toy_recipe["train"], "--max-steps", 1, "--set", "export=none"]
+    first = cli(
+        "train",
+        "graph",
+        "--setting",
+        "gc",
+        "--base",
+        tmp_path / "usual",
+        *flags,
+        "-o",
+        tmp_path / "a",
+    )
+    second = cli("train", "graph", "--base", tmp_path / "a", *flags, "-o", tmp_path / "b")
+    assert ["Dev at step 0" in run.err for run in (first, second)] == [False, True]
+    assert ModelFolder.open(tmp_path / "b").manifest.settings["joint"]["setting"] == "gc"
+
+
+@pytest.mark.parametrize("head", ["atlop", "corefbert"])
+def test_a_relations_model_relates_given_entities(toy_recipe, tmp_path, head):
+    model = {
+        "head": head,
+        "pair_width": 32,
+        "entity_width": 16,
+        "negatives": 3.0 * (head != "atlop"),
+    }
+    changes = {"model": model, "epochs": 14, "eval_every": 1000, "export": "int8"}
+    assert spanwise.train("relations", output=tmp_path, **toy_recipe | changes)["relation_f1"] > 90
+    assert api.evaluate(tmp_path, toy_recipe["dev"], DatasetReader())["relation_f1"] > 90
+    extractor, gold = Extractor.load(tmp_path), toy(300)
+    found = extractor.relate(
+        gold.text, [[(m.start, m.end) for m in e.mentions] for e in gold.entities]
+    )
+    assert named_triples(found) == named_triples(gold)
+    cited = {(r.head, r.tail): r.evidence for r in gold.relations}
+    assert all(r.evidence == cited[r.head, r.tail] for r in found.relations)
+    with pytest.raises(ModelError, match="only relates entities that it is given"):
+        extractor.extract(gold.text)
+
+
+def tacred(seed):
+    rng = random.Random(seed)
+    person, town = rng.choice(PEOPLE).split(), rng.choice(TOWNS)
+    verb, label = rng.choice(
+        [("was born in", "per:born"), ("works for", "per:employee"), ("never saw", "no_relation")]
+    )
+    token = [*person, *verb.split(), town, "."]
+    places = {
+        "subj_start": 0,
+        "subj_end": 1,
+        "obj_start": len(token) - 2,
+        "obj_end": len(token) - 2,
+    }
+    return {
+        "id": f"s{seed}",
+        "token": token,
+        "relation": label,
+        "subj_type": "PERSON",
+        "obj_type": "CITY",
+        **places,
+    }
+
+
+@pytest.fixture
+def sentence_recipe(toy_recipe, tmp_path):
+    train, dev = (
+        write_jsonl(tmp_path / f"{n}.json", map(tacred, range(n, n + 60))) for n in (0, 500)
+    )
+    return toy_recipe | {"train": train, "dev": dev, "model": {}, "eval_every": 1000}
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"),
+    [
+        ("ner", "[CLS] <7> works <6> . [SEP]"),
+        ("ner_text", "[CLS] <7> works <6> . [SEP] berg [SEP] oslo [SEP]"),
+        ("text", "[CLS] <1> berg <2> works <3> oslo <4> . [SEP]"),
+        ("text_ner", "[CLS] <1> berg <2> works <3> oslo <4> . [SEP] <7> [SEP] <6> [SEP]"),
+    ],
+)
+def test_the_four_feature_modes(sentence_recipe, tmp_path, mode, expected):
+    from tokenizers import Tokenizer
+
+    record = tacred(0) | {
+        "token": ["Berg", "works", "Oslo", "."],
+        "relation": "r",
+        "subj_end": 0,
+        "obj_start": 2,
+        "obj_end": 2,
+    }
+    wordy = record | {"token": ["born"] * 99 + ["Berg", *["works"] * 99, "Oslo"] + ["born"] * 99}
+    wordy |= {"subj_start": 99, "subj_end": 99, "obj_start": 199, "obj_end": 199}
+    items = DatasetReader().read(write_jsonl(tmp_path / "two.json", [record, wordy]))
+    recipe = load_recipe(
+        "sentence-relations", None, sentence_recipe | {"model": {"feature_mode": mode}}
+    )
+    task = SentenceRelationsTask.start(recipe, str(recipe.base), items)
+    short, long = (marked_pair_inputs(i.document, task.own_settings, task.tokenizer) for i in items)
+    spell = Tokenizer.from_str(task.tokenizer.serialised).id_to_token
+    pieces = zip(short["piece_ids"], short["piece_marks"], strict=True)
+    assert " ".join(f"<{mark}>" if mark else spell(piece) for piece, mark in pieces) == expected
+    assert 60 < len(long["piece_ids"]) <= 64
+    assert np.array_equal(*(x["piece_marks"][x["piece_marks"] > 0] for x in (short, long)))
+
+
+@pytest.mark.filterwarnings("ignore:.*dev texts are training texts too")
+def test_a_sentence_model_learns_predicts_and_relates(sentence_recipe, tmp_path, cli):
+    model, dev, output = tmp_path / "model", sentence_recipe["dev"], tmp_path / "predictions.txt"
+    spanwise.train(
+        "sentence-relations", output=model, **sentence_recipe | {"epochs": 8, "export": "int8"}
+    )
+    scores = json.loads(cli("evaluate", model, dev).out)
+    assert scores["relation_f1"] > 90
+    cli("predict", model, dev, "-o", output)
+    assert output.read_text().startswith(f"s500\t{tacred(500)['relation']}\n")
+    assert json.loads(cli("score", "tacred", dev, output).out) == scores
+
+    extractor, text = Extractor.load(model), "It rains. Ana Berg was born in Oslo. Lima"
+    found = extractor.relate(text, [(10, 18, "PERSON"), (31, 35, "CITY"), (37, 41, "CITY")])
+    assert ("Ana Berg", "per:born", "Oslo") in found.triples()
+    assert all(r.evidence[0].start == 10 and 2 not in (r.head, r.tail) for r in found.relations)
+    with pytest.raises(DataError, match="'PER' is none of its own: CITY, PERSON"):
+        extractor.relate(text, [(10, 18, "PER"), (31, 35, "CITY")])
+
+
+def test_the_bundled_model_relates_entities_with_or_without_labels(extractor):
+    text = "Marie Curie was born in Warsaw. She married Pierre Curie in 1895."
+    found = extractor.relate(text, [(0, 11), (24, 30, "GPE")])
+    assert ("Marie Curie", "place of birth", "Warsaw") in found.triples()
+    assert [entity.label for entity in found.entities] == ["ENTITY", "GPE"]
+
+    whole = extractor.extract(text)
+    renumbered = [replace(entity, id=50 - entity.id) for entity in whole.entities]
+    again = extractor.relate(replace(whole, entities=renumbered, relations=[]))
+    assert again.entities == renumbered
+    assert set(again.triples()) >= set(whole.triples()) != set()
+
+
+@pytest.mark.parametrize(
+    ("entities", "cause"),
+    [
+        (None, "needs entities"),
+        ([(0, 99)], r"\[0, 99\)"),
+        (["Oslo"], "Entity 0 is 'Oslo'"),
+        ([[]], "Entity 0"),
+    ],
+)
+def test_wrong_entities_are_explained(extractor, entities, cause):
+    with pytest.raises(UsageError, match=cause):
+        extractor.relate("Oslo is in Norway.", entities)
