@@ -224,7 +224,9 @@ def test_the_four_feature_modes(sentence_recipe, tmp_path, mode, expected):
 def test_a_sentence_model_learns_predicts_and_relates(sentence_recipe, tmp_path, cli):
     model, dev, output = tmp_path / "model", sentence_recipe["dev"], tmp_path / "predictions.txt"
     spanwise.train(
-        "sentence-relations", output=model, **sentence_recipe | {"epochs": 8, "export": "int8"}
+        "sentence-relations",
+        output=model,
+        **sentence_recipe | {"epochs": 25, "batch_size": 12, "head_lr": 1e-3, "export": "int8"},
     )
     scores = json.loads(cli("evaluate", model, dev).out)
     assert scores["relation_f1"] > 90

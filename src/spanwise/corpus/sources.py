@@ -71,7 +71,7 @@ def read_items(
 
 def _items(source: Source, max_characters: int) -> Iterator[Item]:
     opening = sample_text(source.sample)
-    if opens_records(opening):
+    if opens_records(opening) or ".json" in Path(source.place).name.lower():
         return (_record(record, source, max_characters) for record in read_records(source))
     blocks = decode_stream(_blocks(source), source.sample, source.place)
     if opening.lstrip().startswith("<doc id="):

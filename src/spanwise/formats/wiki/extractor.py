@@ -15,7 +15,7 @@ from spanwise.formats.wiki.articles import (
     without_marks,
 )
 
-_DOC = re.compile(r'<doc [^\n]*?title="([^\n]*)"[^"\n]*>\r?\n(.*)</doc>', re.DOTALL)
+_DOC = re.compile(r'<doc [^\n]*?title="([^\n]*)"[^"\n]*>[^\S\n]*\n(.*)</doc>', re.DOTALL)
 _WIKI_LINK = re.compile(r'a href="[^"/:#?.]+"')  # no address of the web looks like this
 _ANCHOR = re.compile(r'<a href="([^"<>]*)">([^<\n]*)</a>')
 

@@ -10,7 +10,7 @@ import numpy as np
 from spanwise.learning.batching import as_tensors, masked_pieces, padded_pieces
 from spanwise.learning.tasks.graph.examples import GraphExample
 from spanwise.learning.tasks.graph.options import GraphOptions
-from spanwise.learning.tasks.graph.targets import loss_counts, relation_groups
+from spanwise.learning.tasks.graph.targets import loss_counts, relation_groups, true_labels
 from spanwise.runtime.graph_settings import GraphSettings
 from spanwise.text.pieces import Frame
 from spanwise.text.windows import split_inputs
@@ -49,6 +49,10 @@ def collate(
     for example, parts in zip(examples, segments, strict=True):
         groups = list(relation_groups(example, settings))
         counts += loss_counts(example, groups)
+        if settings.joint:  # so that the loss has one scale at either level
+            counts["relation"] += true_labels(
+                example, between_mentions=settings.joint.scores_mentions
+            )
         words = [{key: part[key] for key in ("first_pieces", "last_pieces")} for part in parts]
         batch["windows"].append({"example": example, "groups": groups, "segments": words})
     return {**as_tensors(batch), "counts": dict(counts)}

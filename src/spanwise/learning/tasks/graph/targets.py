@@ -37,6 +37,12 @@ def loss_counts(example: GraphExample, groups: Iterable[RelationGroup]) -> Count
     return counts
 
 
+def true_labels(example: GraphExample, *, between_mentions: bool) -> int:
+    """A fact is one label, or one for each pair of its entities' mentions."""
+    sizes = Counter(example.entities if between_mentions else set(example.entities))
+    return sum(sizes[fact.head] * sizes[fact.tail] for fact in example.facts or [])
+
+
 def descriptions(example: GraphExample) -> list[Phrase]:
     return [phrase for phrase in example.anaphors if phrase.kind == "nominal"]
 
