@@ -111,6 +111,7 @@ def test_score_docred_on_a_worked_example(tmp_path, cli):
     "lines",
     [
         "Content-Container(e2,e1)\nCause-Effect(e2,e1)\nCause-Effect(e1,e2)\n",
+        "2 Cause-Effect(e2,e1)\n1 Content-Container(e2,e1)\n3 Cause-Effect(e1,e2)\n",
         "3\tCause-Effect(e1,e2)\r\n1\tContent-Container(e2,e1)\r\n2\tCause-Effect(e2,e1)",
     ],
 )

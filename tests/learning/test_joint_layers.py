@@ -60,7 +60,7 @@ def test_links_and_relations_are_the_papers_bilinear_and_biaffine_forms():
 
     scorer = shaken(BiaffineRelations(WIDTH, 4, n_relations=R))
     heads, tails = scorer.project.weight.chunk(2)
-    forms = [heads.T @ low_rank @ tails / 2 for low_rank in scorer.forms]
+    forms = [heads.T @ low_rank.T @ tails / 2 for low_rank in scorer.forms.weight.split(4)]
 
     def margins(x, y):
         scores = torch.stack([g[x] @ form @ g[y] for form in forms])
@@ -73,17 +73,18 @@ def test_links_and_relations_are_the_papers_bilinear_and_biaffine_forms():
 def test_graph_propagation_equals_equations_1_to_3():
     g, s = torch.randn(N, WIDTH, requires_grad=True), torch.randn(N, N, R, requires_grad=True)
     layer = GraphPropagation(WIDTH, n_relations=R)
+    matrices = layer.transforms.weight.split(WIDTH)
 
     def update(scores, x):
         total = 0
         for r in range(R):
             weights = [torch.exp(torch.relu(scores[x, t, r])) for t in NODES]
-            mixed = sum(weights[t] / sum(weights) * g[t] @ layer.transforms[r] for t in NODES)
+            mixed = sum(weights[t] / sum(weights) * g[t] @ matrices[r].T for t in NODES)
             total = total + torch.tanh(mixed)
         return total / R
 
     naive = torch.stack([g[x] + (update(s, x) + update(s.transpose(0, 1), x)) / 2 for x in NODES])
-    assert_same_values_and_gradients(layer(g, s), naive, [g, s, layer.transforms])
+    assert_same_values_and_gradients(layer(g, s), naive, [g, s, layer.transforms.weight])
 
 
 @pytest.mark.parametrize("cells", [1, 100, 10**6])

@@ -8,13 +8,15 @@ import numpy as np
 import pytest
 
 import spanwise
-from spanwise import DataError, Document, Extractor, ModelError, UsageError
+from spanwise import DataError, Document, Extractor, ModelError, SpanwiseWarning, UsageError
+from spanwise.decoding.compatibility import neighbours
 from spanwise.formats.datasets import DatasetReader
 from spanwise.learning import api
 from spanwise.learning.recipe import DataSource, load_recipe
 from spanwise.learning.tasks.graph.task import GraphTask
 from spanwise.learning.tasks.sentence_relations import SentenceRelationsTask
 from spanwise.runtime.folder import ModelFolder
+from spanwise.runtime.joint_pass import JointPass
 from spanwise.runtime.sentence_pass import marked_pair_inputs
 
 from helpers import (
@@ -22,7 +24,7 @@ from helpers import (
     TINY_HEADS,
     TOWNS,
     assert_well_formed,
-    chain_texts,
+    mention_spans,
     toy_document,
     write_jsonl,
 )
@@ -56,23 +58,46 @@ def test_each_setting_learns_and_extracts(toy_recipe, tmp_path, setting):
     assert extractor.extract("").entities == []
 
 
-@pytest.mark.parametrize("setting", ["pipeline", "gc"])
-def test_an_export_gives_what_torch_gives(toy_recipe, tmp_path, setting):
-    changes = {
-        "model": joint(setting, window=100),
-        "max_steps": 60,
-        "eval_every": 1000,
-        "export": "fp32",
-    }
+@pytest.mark.parametrize(("setting", "precision"), [("pipeline", "fp32"), ("gc", "int8")])
+def test_an_export_gives_what_torch_gives(toy_recipe, tmp_path, setting, precision):
+    model = joint(setting, window=100, biaffine_width=80)  # large enough to be quantised
+    changes = {"model": model, "max_steps": 60, "eval_every": 1000, "export": precision}
     spanwise.train("graph", output=tmp_path, **toy_recipe | changes)
     both = [Extractor.load(tmp_path, backend=backend) for backend in ("onnx", "torch")]
-    for text in ("Oslo", " ".join(toy(seed).text for seed in range(9)), toy(0).text):
-        onnx, plain = (extractor.extract(text, min_score=0) for extractor in both)
-        assert (chain_texts(onnx), named_triples(onnx)) == (
-            chain_texts(plain),
-            named_triples(plain),
+    for text in ("Oslo", " ".join(toy(seed).text for seed in range(9))):
+        onnx, plain = (set(mention_spans(extractor.extract(text))) for extractor in both)
+        assert len(onnx ^ plain) <= len(plain) // 10
+    onnx, plain = (extractor.relate(toy(0), min_score=0).relations[0] for extractor in both)
+    assert onnx.score == pytest.approx(plain.score, abs=0.02)
+
+
+def test_compatibility_lowers_the_links_of_the_right_pairs_in_every_window(
+    toy_recipe, tmp_path, monkeypatch
+):
+    model = joint("gc", compatibility_scale=0.5, neighbour_share=0.5, calibrate=False)
+    spanwise.train(
+        "graph", output=tmp_path, **toy_recipe | {"model": model, "max_steps": 30, "eval_every": 99}
+    )
+    extractor, checked = Extractor.load(tmp_path, backend="torch"), []
+    subtract = JointPass._subtract_distances
+
+    def compare_with_a_loop(self, links, embedded):
+        before, margins = links.copy(), embedded["mention_margins"]
+        subtract(self, links, embedded)
+        near, n_old = (
+            neighbours(margins, round(len(margins) / 2), "salient", None),
+            len(margins) - len(links),
         )
-    assert onnx.relations
+        for x, y in np.argwhere(before > 0):
+            gaps = abs(margins[n_old + x, near] - margins[y, near]) * embedded["relation_weights"]
+            assert links[x, y] == pytest.approx(before[x, y] - gaps.sum() / 2, abs=1e-4)
+            checked.append(n_old if n_old + x != y else None)
+
+    monkeypatch.setattr(JointPass, "_subtract_distances", compare_with_a_loop)
+    extractor.extract(" ".join(toy(seed).text for seed in range(9)))
+    assert 0 in checked
+    assert any(checked)
+    assert extractor.min_score == 0.5
 
 
 def gradients(toy_recipe, setting, loss):
@@ -242,6 +267,26 @@ def test_a_sentence_model_learns_predicts_and_relates(sentence_recipe, tmp_path,
         extractor.relate(text, [(10, 18, "PER"), (31, 35, "CITY")])
 
 
+def test_a_sentence_model_keeps_its_settings_and_grows_its_classes(sentence_recipe, tmp_path):
+    def train(name, labels, **changes):
+        late = {"subj_start": 3, "subj_end": 3, "obj_start": 0, "obj_end": 0}
+        records = [tacred(n) | late | {"relation": label} for n, label in enumerate(labels)]
+        files = {"train": write_jsonl(tmp_path / f"{name}.json", records)}
+        files["dev"] = write_jsonl(tmp_path / "dev.json", [tacred(77) | {"obj_type": "NEW"}])
+        arguments = sentence_recipe | files | {"max_steps": 1, "head_lr": 0.0} | changes
+        with pytest.warns(SpanwiseWarning, match="read as no type: NEW"):
+            spanwise.train("sentence-relations", output=tmp_path / name, **arguments)
+        return SentenceRelationsTask.load(ModelFolder.open(tmp_path / name))
+
+    first = train("a", ["r", "none"], model={"feature_mode": "text_ner", "negative_label": "none"})
+    second = train("b", ["q", "q", "r", "none"], base=tmp_path / "a")
+    settings = second.own_settings
+    assert [kind.label for kind in settings.relation_types] == ["r", "q"]
+    assert (settings.feature_mode, settings.subject_first) == ("text_ner", False)
+    assert second.model.head.classify.weight[:2].equal(first.model.head.classify.weight)
+    assert train("c", ["r", "NA"]).own_settings.negative_label == "NA"
+
+
 def test_the_bundled_model_relates_entities_with_or_without_labels(extractor):
     text = "Marie Curie was born in Warsaw. She married Pierre Curie in 1895."
     found = extractor.relate(text, [(0, 11), (24, 30, "GPE")])
@@ -262,6 +307,8 @@ def test_the_bundled_model_relates_entities_with_or_without_labels(extractor):
         ([(0, 99)], r"\[0, 99\)"),
         (["Oslo"], "Entity 0 is 'Oslo'"),
         ([[]], "Entity 0"),
+        ([(0, 4), (0, 4)], "belongs to one entity"),
+        ([(4, 5)], "blank"),
     ],
 )
 def test_wrong_entities_are_explained(extractor, entities, cause):

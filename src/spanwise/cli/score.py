@@ -24,6 +24,9 @@ def score(
     train: Annotated[
         Path | None, Option(metavar="FILE", help="For docred: the training data, for Ign F1.")
     ] = None,
+    negative_label: Annotated[
+        str | None, Option(help="For tacred: a label that means none, as no_relation and Other do.")
+    ] = None,
     max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
 ) -> None:
     """Score a file of predictions, with no model; prints one JSON object."""
@@ -35,6 +38,6 @@ def score(
     scorers = {
         "coref": partial(score_coreference, singletons=singletons),
         "docred": partial(score_docred, train=train),
-        "tacred": partial(score_tacred),
+        "tacred": partial(score_tacred, negative_label=negative_label),
     }
     print_scores(scorers[metric](gold, predictions, reader))

@@ -68,23 +68,29 @@ def score_docred(
     return scores | ({"official_evidence_f1": evidence.f1} if evidence.gold else {})
 
 
-def score_tacred(gold: Path, predictions: Path, reader: DatasetReader) -> dict[str, float]:
+def score_tacred(
+    gold: Path, predictions: Path, reader: DatasetReader, *, negative_label: str | None = None
+) -> dict[str, float]:
     """A line of predictions is a label, in the gold data's order, or an id and a label."""
-    items = read_pairs(gold, reader)
-    rows = [
-        line.strip().split("\t") for line in split_lines(read_text(predictions)) if line.strip()
-    ]
-    if len(rows) != len(items):
-        raise DataError(f"{predictions}: it has {len(rows)} lines for {len(items)} gold sentences.")
-    by_id = {row[0].strip(): row for row in rows if len(row) > 1}
-    if len(by_id) == len(rows) and all(item.document.id is not None for item in items):
-        if missing := [item for item in items if str(item.document.id) not in by_id]:
-            raise DataError(f"{predictions}: no line has the id {missing[0].document.id!r}.")
-        rows = [by_id[str(item.document.id)] for item in items]
-    predicted = (parse_label(row[-1].strip()) for row in rows)
-    return score_relation_classes(
-        zip((pair_relation(i.document) for i in items), predicted, strict=True)
-    )
+    documents = [item.document for item in read_pairs(gold, reader)]
+    lines = [line.strip() for line in split_lines(read_text(predictions)) if line.strip()]
+    if len(lines) != len(documents):
+        raise DataError(
+            f"{predictions}: it has {len(lines)} lines for {len(documents)} gold sentences."
+        )
+    ids = [str(n if document.id is None else document.id) for n, document in enumerate(documents)]
+    rows = [line.split("\t" if "\t" in line else None, maxsplit=1) for line in lines]
+    if all(len(row) == 2 for row in rows) and ("\t" in lines[0] or rows[0][0] in ids):
+        by_id = {name.strip(): label.strip() for name, label in rows}
+        if missing := [name for name in ids if name not in by_id]:
+            raise DataError(f"{predictions}: no line has the id {missing[0]!r}.")
+        in_order = [name.strip() for name, _ in rows] == ids  # then ids may even repeat
+        lines = [label.strip() for _, label in rows] if in_order else [by_id[name] for name in ids]
+    wanted = [pair_relation(document, negative_label) for document in documents]
+    given = [parse_label(line, negative_label) for line in lines]
+    if strange := sorted({r[0] for r in given if r} - {r[0] for r in wanted if r}):
+        warn(f"{predictions}: labels that no gold sentence has, as {strange[0]!r}: {len(strange)}.")
+    return score_relation_classes(zip(wanted, given, strict=True))
 
 
 def read_pairs(path: Path, reader: DatasetReader, *, labelled: bool = True) -> list[Labelled]:

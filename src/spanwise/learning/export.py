@@ -35,6 +35,7 @@ from spanwise.runtime.folder import (
 from spanwise.view.progress import tracked
 
 _OPSET = 20
+_TOLERANCE = 1e-2
 _SMALLEST_QUANTISED = 16_384  # a smaller matrix saves nothing, and often gives the final scores
 
 
@@ -94,7 +95,8 @@ def _write_graph(
 ) -> None:
     with _quiet():
         graph = _trace(model, stage, sample)
-        _check(graph, sample, TorchBackend(model).run(stage, sample), stage)
+        expected = TorchBackend(model).run(stage, sample)
+        _check(graph, sample, expected, stage, tolerance=_TOLERANCE)
         if precision == "fp32":
             onnx.save(graph, path)
             return
@@ -110,6 +112,7 @@ def _write_graph(
             per_channel=True,
             reduce_range=True,  # CPUs without VNNI overflow on full 8-bit weights
         )
+        _check(onnx.load(path), sample, expected, stage, tolerance=None)
 
 
 def _trace(model: TaskModel, stage: str, sample: Arrays) -> onnx.ModelProto:
@@ -143,7 +146,10 @@ def _trace(model: TaskModel, stage: str, sample: Arrays) -> onnx.ModelProto:
     return graph
 
 
-def _check(graph: onnx.ModelProto, sample: Arrays, expected: Arrays, stage: str) -> None:
+def _check(
+    graph: onnx.ModelProto, sample: Arrays, expected: Arrays, stage: str, *, tolerance: float | None
+) -> None:
+    """With no `tolerance`, the graph need only run and give the right shapes."""
     try:
         session = onnxruntime.InferenceSession(
             graph.SerializeToString(), providers=["CPUExecutionProvider"]
@@ -152,7 +158,9 @@ def _check(graph: onnx.ModelProto, sample: Arrays, expected: Arrays, stage: str)
     except Exception as error:  # neither ONNX Runtime's errors nor protobuf's share a base class
         raise _unexportable(stage, str(error).partition("\n")[0]) from None
     for (name, wanted), found in zip(expected.items(), outputs, strict=True):
-        if found.shape != wanted.shape or not np.allclose(found, wanted, rtol=1e-2, atol=1e-2):
+        if found.shape != wanted.shape or (
+            tolerance and not np.allclose(found, wanted, tolerance, tolerance)
+        ):
             raise _unexportable(stage, f"its output {name} differs from torch's")
 
 

@@ -26,6 +26,7 @@ def as_entities(text: str, given: Iterable[GivenEntity]) -> list[Entity]:
     entities = [_entity(text, item, index) for index, item in enumerate(given)]
     if len({entity.id for entity in entities}) < len(entities):
         raise UsageError("Two of the entities have the same id. Give each its own.")
+    owners: dict[tuple[int, int], int] = {}
     for entity in entities:
         for mention in entity.mentions:
             inside = 0 <= mention.start < mention.end <= len(text)
@@ -33,6 +34,13 @@ def as_entities(text: str, given: Iterable[GivenEntity]) -> list[Entity]:
                 raise UsageError(
                     f"Entity {entity.id}: the text at [{mention.start}, {mention.end}) is not its "
                     f"mention. Offsets count the {len(text)} characters, and ends are exclusive."
+                )
+            if not mention.text.strip():
+                raise UsageError(f"Entity {entity.id}: its mention at {mention.start} is blank.")
+            if (other := owners.setdefault((mention.start, mention.end), entity.id)) != entity.id:
+                raise UsageError(
+                    f"Entities {other} and {entity.id} both have the span at {mention.start}. A "
+                    "span belongs to one entity."
                 )
     return entities
 
@@ -74,7 +82,7 @@ def _entity(text: str, item: Any, index: int) -> Entity:
     try:
         places = item if isinstance(item[0], tuple | list) else [item]
         spans = sorted({(operator.index(p[0]), operator.index(p[1])) for p in places})
-        label = next((str(place[2]) for place in places if len(place) > 2), UNTYPED)
+        label = next((str(place[2]) for place in places if any(place[2:])), UNTYPED)
     except (TypeError, LookupError):
         raise UsageError(
             f"Entity {index} is {item!r:.60}. Give an Entity, a (start, end) or (start, end, "

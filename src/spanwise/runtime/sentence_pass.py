@@ -1,6 +1,6 @@
 """The pass of a `sentence-relations` model: one class for each pair of mentions in a sentence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, permutations
 from typing import Literal
@@ -32,6 +32,8 @@ class SentenceSettings(GraphSettings, frozen=True, kw_only=True):
     feature_mode: FeatureMode
     classes: list[tuple[int, bool]]
     negative_label: str
+    subject_first: bool  # in every training record, so the other order was never learned
+    spells_direction: bool  # as SemEval's labels do
 
     @property
     def stages(self) -> list[str]:
@@ -40,6 +42,11 @@ class SentenceSettings(GraphSettings, frozen=True, kw_only=True):
     @property
     def n_marks(self) -> int:
         return 1 + N_BRACKETS + 2 * len(self.entity_labels)
+
+    def unknown_types(self, documents: Iterable[Document]) -> list[str]:
+        """Those that it has no mark for, in a mode that reads types."""
+        types = {entity.label for document in documents for entity in document.entities}
+        return [] if self.feature_mode == "text" else sorted(types - set(self.entity_labels))
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +88,8 @@ def pair_inputs(
         phrase = mention.phrase
         places.append((int(pieces.first[phrase.first]), int(pieces.last[phrase.last]) + 1))
         words = text(*places[-1])[: settings.window // 8]
-        kind = marked(1 + N_BRACKETS + 2 * phrase.label + role)
+        known = phrase.label != UNKNOWN_LABEL
+        kind = marked(1 + N_BRACKETS + 2 * phrase.label + role if known else 0)
         bracketed = [marked(1 + 2 * role), words, marked(2 + 2 * role)]
         inline.append([kind] if mode.startswith("ner") else bracketed)
         if "_" in mode:
@@ -110,7 +118,7 @@ def marked_pair_inputs(
     document: Document, settings: SentenceSettings, tokenizer: PieceTokenizer
 ) -> Arrays:
     """As `pair_inputs`, for a data set's record: its whole text, and its two entities in order."""
-    reading = _checked_reading(document, settings)
+    reading = given_reading(document, settings)
     by_id = {mention.entity: mention for mention in reading.names}
     if len(by_id) != 2:
         raise DataError("the subject or the object covers no word.")
@@ -127,7 +135,12 @@ def _reach(lengths: list[int], room: int) -> int:
 
 class SentencePass(RelatingPass[SentenceSettings]):
     def read_given(self, document: Document, progress: Progress | None = None) -> Reading:
-        reading = _checked_reading(document, self.settings)
+        if unknown := self.settings.unknown_types([document]):
+            raise DataError(
+                f"The model reads entities' types, and {unknown[0]!r} is none of its own: "
+                f"{', '.join(self.settings.entity_labels)}."
+            )
+        reading = given_reading(document, self.settings)
         words, pieces = reading.words, self.tokenizer.split(reading.words)
 
         def relate(pair: tuple[FoundMention, FoundMention]) -> list[RelationCandidate]:
@@ -149,15 +162,14 @@ class SentencePass(RelatingPass[SentenceSettings]):
         return logits
 
     def _pairs(self, reading: Reading) -> Iterator[tuple[FoundMention, FoundMention]]:
-        """Where the classes tell the direction, the data had each pair in text order only."""
-        directed = any(backwards for _, backwards in self.settings.classes)
+        in_order = self.settings.subject_first
         mentions = sorted(reading.names + reading.anaphors, key=lambda m: m.phrase.first)
         for _, sentence in groupby(mentions, key=lambda mention: mention.phrase.sentence):
             found = list(sentence)
             for index, early in enumerate(found):
                 for late in found[index + 1 : index + 1 + _NEAREST_MENTIONS]:
                     if early.entity != late.entity:
-                        yield from [(early, late)] if directed else permutations((early, late), 2)
+                        yield from [(early, late)] if in_order else permutations((early, late), 2)
 
     def _candidates(
         self, pair: tuple[FoundMention, FoundMention], logits: Floats, sentence: tuple[int, int]
@@ -168,16 +180,3 @@ class SentencePass(RelatingPass[SentenceSettings]):
             head, tail = (mention.entity for mention in (pair[::-1] if backwards else pair))
             odds = min(logits[best] - np.logaddexp.reduce(np.delete(logits, best)), _SUREST_LOGIT)
             yield RelationCandidate(head, tail, relation, float(odds), 1.0, (sentence,))
-
-
-def _checked_reading(document: Document, settings: SentenceSettings) -> Reading:
-    """The modes with `ner` read entities' types, so they must know each."""
-    reading = given_reading(document, settings)
-    unknown = {m.entity for m in reading.names if m.phrase.label == UNKNOWN_LABEL}
-    if unknown and settings.feature_mode != "text":
-        label = next(entity.label for entity in document.entities if entity.id in unknown)
-        raise DataError(
-            f"The model reads entities' types, and {label!r} is none of its own: "
-            f"{', '.join(settings.entity_labels)}."
-        )
-    return reading

@@ -19,6 +19,7 @@ from spanwise.metrics.labels import Directed
 from spanwise.text.prose import tokens_to_prose, without_escapes
 
 NEGATIVE_LABELS = ("no_relation", "Other", "NA")
+WRITTEN_LABEL = "relation"  # the key in `meta` of the label as the file has it
 
 _SENTENCE = re.compile(r'\s*(\d+)\s+"(.*<e[12]>.*)"\s*')
 _TAG = re.compile(r"</?e[12]>")
@@ -37,16 +38,18 @@ class _Tacred(msgspec.Struct):
     id: str | int | None = None
 
 
-def parse_label(written: str) -> Directed | None:
+def parse_label(written: str, negative: str | None = None) -> Directed | None:
     """The relation of a label such as "per:title" or "Cause-Effect(e2,e1)"; None for none."""
     match = _DIRECTED.fullmatch(written)
     relation = (match[1], match[2] == "2") if match else (written, False)
-    return None if relation[0] in NEGATIVE_LABELS else relation
+    return None if relation[0] in (*NEGATIVE_LABELS, negative) else relation
 
 
-def pair_relation(document: Document) -> Directed | None:
+def pair_relation(document: Document, negative: str | None = None) -> Directed | None:
     subject = document.entities[0].id
-    return next(((r.label, r.head != subject) for r in document.relations), None)
+    return next(
+        ((r.label, r.head != subject) for r in document.relations if r.label != negative), None
+    )
 
 
 def parse_tacred(record: Record, _: Counter[str]) -> Document:
@@ -113,5 +116,6 @@ def _document(
         relations=[Relation(int(relation[1]), int(not relation[1]), relation[0])]
         if relation
         else [],
+        meta={} if label is None else {WRITTEN_LABEL: label},
         unlabelled=frozenset(["relations"] if label is None else []),
     )

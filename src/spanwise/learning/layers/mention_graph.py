@@ -16,6 +16,18 @@ from spanwise.learning.layers.spans import rows
 _CHUNK_CELLS = 1 << 22
 
 
+class RelationMatrices(nn.Linear):
+    """A square matrix for each relation, held as one, since int8 needs a weight of two axes."""
+
+    def __init__(self, width: int, count: int, *, spread: float) -> None:
+        super().__init__(width, count * width, bias=False)
+        nn.init.normal_(self.weight, std=spread)
+
+    def forward(self, input: Tensor) -> Tensor:
+        """(n, width) to (relation, n, width)."""
+        return super().forward(input).unflatten(-1, (-1, self.in_features)).transpose(0, 1)
+
+
 class BoundaryEmbedder(nn.Linear):
     """A mention's vector from its first and last word, projected so that R matrices stay small."""
 
@@ -50,7 +62,7 @@ class BiaffineRelations(nn.Module):
     def __init__(self, mention_width: int, width: int, *, n_relations: int) -> None:
         super().__init__()
         self.project = nn.Linear(mention_width, 2 * width, bias=False)
-        self.forms = nn.Parameter(torch.zeros(1 + n_relations, width, width))
+        self.forms = RelationMatrices(width, 1 + n_relations, spread=0)
         self.head_prior, self.tail_prior = (
             nn.Sequential(
                 nn.Linear(mention_width, width), nn.GELU(), nn.Linear(width, 1 + n_relations)
@@ -60,7 +72,7 @@ class BiaffineRelations(nn.Module):
 
     def forward(self, vectors: Tensor) -> Tensor:
         heads, tails = self.project(vectors).chunk(2, dim=-1)
-        products = (heads @ self.forms) @ tails.T / math.sqrt(tails.shape[1])  # (class, head, tail)
+        products = self.forms(heads) @ tails.T / math.sqrt(tails.shape[1])  # (class, head, tail)
         priors = self.head_prior(vectors).unsqueeze(1) + self.tail_prior(vectors)
         scores: Tensor = products.permute(1, 2, 0) + priors
         return scores[..., 1:] - scores[..., :1] - self.threshold
@@ -71,12 +83,12 @@ class GraphPropagation(nn.Module):
 
     def __init__(self, width: int, *, n_relations: int) -> None:
         super().__init__()
-        self.transforms = nn.Parameter(torch.randn(n_relations, width, width) / math.sqrt(width))
+        self.transforms = RelationMatrices(width, n_relations, spread=width**-0.5)
 
     def forward(self, vectors: Tensor, margins: Tensor) -> Tensor:
         edges = margins.relu().permute(2, 0, 1)  # (relation, head, tail)
         attention = torch.cat([edges, edges.transpose(1, 2)], dim=1).softmax(dim=-1)
-        updates = torch.tanh(attention @ (vectors @ self.transforms)).mean(dim=0)  # (2 n, width)
+        updates = torch.tanh(attention @ self.transforms(vectors)).mean(dim=0)  # (2 n, width)
         return vectors + (updates[: vectors.shape[0]] + updates[vectors.shape[0] :]) / 2
 
 

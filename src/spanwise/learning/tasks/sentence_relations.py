@@ -15,9 +15,10 @@ from torch import Tensor, nn
 
 from spanwise.arrays import Arrays
 from spanwise.decoding.calibration import Calibration
+from spanwise.document import Document
 from spanwise.errors import DataError, UsageError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
-from spanwise.formats.datasets.sentence_pairs import pair_relation
+from spanwise.formats.datasets.sentence_pairs import NEGATIVE_LABELS, WRITTEN_LABEL, pair_relation
 from spanwise.formats.documents import UNTYPED
 from spanwise.formats.relation_scores import read_pairs
 from spanwise.learning.architecture import architecture_file, read_architecture
@@ -102,25 +103,23 @@ class SentenceRelationsTask(Task[Labelled, tuple[Arrays, int]]):
 
     @classmethod
     def start(cls, recipe: Recipe, base: ModelFolder | str, records: Sequence[Labelled]) -> Self:
-        """A base of this task keeps its head if it has the data's mode, types and classes."""
-        options = parse_section(recipe.model, SentenceOptions, "The recipe's [model]")
+        """A base of this task keeps its marks, and its classes if the data has any of them."""
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
-        if "window" not in recipe.model:
-            options = msgspec.structs.replace(
-                options, window=min(options.window, encoder.max_pieces)
-            )
-        encoder.check_window(options.window)
-        settings = _new_settings(options, records)
+        defaults: dict[str, Any] = {"window": min(SentenceOptions().window, encoder.max_pieces)}
+        known = None
         if isinstance(base, ModelFolder) and base.manifest.task == _TASK:
             known = base.settings(_TASK, SentenceSettings)
-            if _covers(known, settings, options):
-                settings = msgspec.structs.replace(known, window=options.window)
-                model = SentenceModel(encoder, settings, dropout=options.dropout)
-                load_weights(model, base)
-                return cls(model, tokenizer, options, settings)
-        return cls(
-            SentenceModel(encoder, settings, dropout=options.dropout), tokenizer, options, settings
-        )
+            defaults = {
+                key: getattr(known, key) for key in ("window", "feature_mode", "negative_label")
+            }
+        options = parse_section(defaults | recipe.model, SentenceOptions, "The recipe's [model]")
+        encoder.check_window(options.window)
+        settings = _new_settings(options, [record.document for record in records], known)
+        model = SentenceModel(encoder, settings, dropout=options.dropout)
+        if isinstance(base, ModelFolder) and known:
+            keeps_classes = _classes(settings)[: 1 + len(known.classes)] == _classes(known)
+            load_weights(model, base, fresh=() if keeps_classes else ("head.classify.",))
+        return cls(model, tokenizer, options, settings)
 
     @classmethod
     def load(cls, folder: ModelFolder) -> Self:
@@ -154,7 +153,7 @@ class SentenceRelationsTask(Task[Labelled, tuple[Arrays, int]]):
             read_pairs(path, reader, labelled=False),
             _saved_pass(folder, backend, device),
         )
-        directed = any(backwards for _, backwards in sentences.settings.classes)
+        directed = sentences.settings.spells_direction
         lines = []
         for number, (item, found) in enumerate(
             zip(items, _predictions(sentences, items), strict=True)
@@ -177,7 +176,7 @@ class SentenceRelationsTask(Task[Labelled, tuple[Arrays, int]]):
         examples = [
             (
                 _inputs(record, settings, self.tokenizer),
-                numbers[_gold(record, settings.negative_label)],
+                numbers[pair_relation(record.document, settings.negative_label)],
             )
             for record in tracked(records, f"Preparing {source.path}")
         ]
@@ -222,25 +221,33 @@ class SentenceRelationsTask(Task[Labelled, tuple[Arrays, int]]):
         return architecture_file(self.own_options, Section, self.model.encoder)
 
 
-def _new_settings(options: SentenceOptions, records: Sequence[Labelled]) -> SentenceSettings:
-    types = sorted({entity.label for record in records for entity in record.document.entities})
+def _new_settings(
+    options: SentenceOptions, documents: Sequence[Document], base: SentenceSettings | None
+) -> SentenceSettings:
+    types = sorted({entity.label for document in documents for entity in document.entities})
     mode = options.feature_mode or ("text" if types == [UNTYPED] else "ner")
     if mode != "text" and types == [UNTYPED]:
         raise UsageError(
             f"The feature mode {mode} needs entity types, and the data has none. Use text."
         )
-    negative = options.negative_label or (
-        "Other" if records[0].data_format == "semeval" else "no_relation"
-    )
-    found = Counter(filter(None, (_gold(record, negative) for record in records)))
-    if not found:
+    written = (d.meta.get(WRITTEN_LABEL) for d in documents if not d.relations)
+    negative = options.negative_label or str(next(filter(None, written), NEGATIVE_LABELS[0]))
+    counts = Counter(filter(None, (pair_relation(document, negative) for document in documents)))
+    if not counts:
         raise DataError("The training data has no relations, so there is nothing to learn.")
-    names = sorted({name for name, _ in found})
+    inherited = list(filter(None, _classes(base))) if base else []
+    inherited = inherited if counts.keys() & inherited else []
+    classes = list(dict.fromkeys(inherited + [relation for relation, _ in counts.most_common()]))
+    names = list(dict.fromkeys(name for name, _ in classes))
+    starts = ([entity.mentions[0].start for entity in d.entities] for d in documents)
+    spelled = any(str(d.meta.get(WRITTEN_LABEL)).endswith("(e1,e2)") for d in documents)
     return SentenceSettings(
         feature_mode=mode,
-        classes=[(names.index(name), backwards) for (name, backwards), _ in found.most_common()],
+        classes=[(names.index(name), backwards) for name, backwards in classes],
         negative_label=negative,
-        entity_labels=types,
+        subject_first=all(a <= b for a, b in starts) and (base is None or base.subject_first),
+        spells_direction=spelled or any(backwards for _, backwards in classes),
+        entity_labels=list(dict.fromkeys([*(base.entity_labels if base else []), *types])),
         relation_types=[RelationType(name) for name in names],
         window=options.window,
         overlap=0,
@@ -249,19 +256,8 @@ def _new_settings(options: SentenceOptions, records: Sequence[Labelled]) -> Sent
     )
 
 
-def _covers(known: SentenceSettings, new: SentenceSettings, options: SentenceOptions) -> bool:
-    typed = known.feature_mode == "text" or set(new.entity_labels) <= set(known.entity_labels)
-    same_mode = options.feature_mode in (None, known.feature_mode)
-    return typed and same_mode and set(_classes(new)) <= set(_classes(known))
-
-
 def _classes(settings: SentenceSettings) -> list[Directed | None]:
     return [None, *((settings.relation_types[r].label, back) for r, back in settings.classes)]
-
-
-def _gold(record: Labelled, negative_label: str) -> Directed | None:
-    relation = pair_relation(record.document)
-    return None if relation and relation[0] == negative_label else relation
 
 
 def _inputs(record: Labelled, settings: SentenceSettings, tokenizer: PieceTokenizer) -> Arrays:
@@ -279,6 +275,8 @@ def _saved_pass(folder: ModelFolder, backend: BackendName | None, device: str) -
 
 def _predictions(sentences: SentencePass, records: Sequence[Labelled]) -> Iterator[Directed | None]:
     classes = _classes(sentences.settings)
+    if unknown := sentences.settings.unknown_types(record.document for record in records):
+        warn(f"Entity types that training never saw are read as no type: {', '.join(unknown)}.")
 
     def classify(record: Labelled) -> Directed | None:
         return classes[
@@ -289,5 +287,5 @@ def _predictions(sentences: SentencePass, records: Sequence[Labelled]) -> Iterat
 
 
 def _scores(sentences: SentencePass, records: Sequence[Labelled]) -> dict[str, float]:
-    gold = (_gold(record, sentences.settings.negative_label) for record in records)
+    gold = (pair_relation(record.document, sentences.settings.negative_label) for record in records)
     return score_relation_classes(zip(gold, _predictions(sentences, records), strict=True))

@@ -170,6 +170,8 @@ class JointModel(TaskModel):
         vectors, *graph = self.embed(states, **tensors_beside(states, span_words(nodes)))
         cells = nodes[:, 0] * longest + np.minimum(nodes[:, 1] - nodes[:, 0], longest - 1)
         chosen = rows(span_logits.flatten(0, 1), tensors_beside(states, cells))
+        # A gold mention that is too long to score only borrows its prefix's logits.
+        chosen = chosen.where(tensors_beside(states, np.diff(nodes) < longest), chosen.detach())
         [links] = self.link(vectors, chosen[:, 1:].logsumexp(dim=1) - chosen[:, 0])
         same = tensors_beside(states, (owners[:, None] == owners) & (owners < len(order)))
         if self._setting == "gc":

@@ -57,7 +57,9 @@ def new_settings(
     return GraphSettings(
         entity_labels=entity_labels,
         relation_types=types,
-        calibration=inherited.calibration if inherited and keeps_relations else Calibration(),
+        calibration=inherited.calibration
+        if inherited and keeps_relations and (options.calibrate or not joint)
+        else Calibration(),
         window=window,
         overlap=overlap,
         longest_span=options.longest_span,

@@ -96,7 +96,9 @@ class RelationsTask(Task[Document, GraphExample]):
             longest_span=_LONGEST_MENTION,
             most_relations=options.most_relations
             or (ATLOP_MOST_RELATIONS if options.head == "atlop" else None),
-            calibration=inherited.calibration if inherited and keeps_labels else Calibration(),
+            calibration=inherited.calibration
+            if inherited and keeps_labels and options.calibrate
+            else Calibration(),
         )
         model = RelationsModel(encoder, options, len(types))
         if isinstance(base, ModelFolder) and inherited:
@@ -230,4 +232,6 @@ def _inherited_options(
     given: dict[str, Any], base: ModelFolder, settings: GivenSettings
 ) -> RelationsOptions:
     defaults = {"window": settings.window, "most_relations": settings.most_relations}
+    if "window" not in given:
+        defaults["overlap"] = settings.overlap
     return parse_inherited(defaults | given, read_architecture(base, Shape).heads, RelationsOptions)
