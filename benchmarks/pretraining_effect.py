@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from reader_scores import documents, reserved_squad
+from task_data import QUOREF_TEST_SHARE
 
 import spanwise
 from spanwise.formats.datasets import DatasetReader
@@ -17,7 +18,6 @@ from spanwise.learning.api import evaluate
 
 SQUAD_SEEDS = (42, 43)
 SQUAD_EVERY = 10  # of the reserved passages
-QUOREF_TEST_SHARE = 0.15  # of the articles
 # Both sides get the paper's extractor, which is the one that `wae` trains.
 READER = {"export": "none", "overwrite": True, "eval_every": 10**6, "model": {"rotary": False}}
 
@@ -41,7 +41,7 @@ def quoref(data, folder, seed):
     """The questions of Quoref's dev set that have one answer, split by article."""
     passages = documents(data / "qa/quoref/quoref-dev-v0.1.json.gz")
     for passage in passages:
-        passage.questions[:] = [q for q in passage.questions if len(q.answers) == 1]
+        passage.questions[:] = [q for q in passage.questions if not q.answers[0].parts]
     passages = [passage for passage in passages if passage.questions]
     titles = sorted({passage.id for passage in passages})
     held = set(random.Random(0).sample(titles, round(QUOREF_TEST_SHARE * len(titles))))

@@ -24,6 +24,23 @@ def test_every_article_is_read(public_data, name, count):
     [
         ("qa/squad/dev-v2.0-half.json.gz", "squad", 6078),
         ("qa/mrqa/BioASQ.jsonl.gz", "mrqa", 1504),
+        ("qa/quoref/quoref-dev-v0.1.json.gz", "quoref", 2418),
+        ("qa/multispanqa/valid.json.gz", "multispanqa", 653),
+        ("qa/tydiqa/tydiqa.goldp.en.train.json.gz", "squad", 3696),
+        ("fever/train-gold/eval_data_vanilla.csv.gz", "fever-csv", 14499),
+        ("fever/lite/validation.jsonl.gz", "fever", 6666),
+        ("fever/symmetric/fever_symmetric_dev.jsonl.gz", "fever", 708),
+        ("fever/climate-fever/climate-fever.jsonl.gz", "fever", 1535),
+        ("fever/fm2/dev.jsonl.gz", "fm2", 1169),
+        ("pronouns/dpr/train.c.txt", "winograd", 1316),
+        ("pronouns/wsc273/wsc273.txt", "winograd", 273),
+        ("pronouns/pdp/PDP.txt", "winograd", 60),
+        ("pronouns/winogender/all_sentences.tsv", "winogender", 720),
+        ("pronouns/winogender/templates.tsv", "winogender", 120),
+        ("glue/STS-B/dev.tsv", "glue", 1500),
+        ("glue/QNLI/dev.tsv.gz", "glue", 5463),
+        ("glue/QQP/slice.tsv", "glue", 2000),
+        ("glue/MNLI/train-slice.tsv.gz", "glue", 480),
         ("wnut17/emerging.dev.conll", "columns", 1009),
         ("genia/genia.dev.iob2.gz", "columns", 1669),
         ("genia/test.jsonlines.gz", "spans", 1732),
@@ -60,6 +77,34 @@ def test_real_dumps_are_read_whole(cli, public_data, tmp_path, name, pages, arti
     counts = json.loads(cli("prepare", "text", public_data / "wikipedia/dumps" / name, *flags).out)
     assert counts["pages"] == pages
     assert counts["documents"] + counts.get("without_text", 0) == articles
+
+
+@pytest.mark.parametrize(
+    ("metric", "gold", "predictions", "known"),
+    [
+        (
+            "squad",
+            "qa/squad/dev-v1.1.json",
+            "qa/squad/predictions/v1.1-bert-ensemble.json",
+            [86.2062, 92.1956],
+        ),
+        (
+            "quoref",
+            "qa/quoref/quoref-dev-v0.1.json",
+            "qa/quoref/tase-dev-predictions.jsonl",
+            [79.4045, 84.9251],
+        ),
+        (
+            "fever",
+            "fever/scorer/actual.jsonl",
+            "fever/scorer/predictions.jsonl",
+            [32.5733, 52.0852, 10.438, 44.2244, 16.8897],
+        ),
+    ],
+)
+def test_scorers_give_the_known_values(cli, public_data, metric, gold, predictions, known):
+    result = cli("score", metric, public_data / f"{gold}.gz", public_data / f"{predictions}.gz")
+    assert list(json.loads(result.out).values())[: len(known)] == known
 
 
 def test_coreference_scores_equal_the_reference_scorers(public_data):

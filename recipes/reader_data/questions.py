@@ -42,7 +42,7 @@ def question_records(data: Path, rng: random.Random) -> Iterator[Record]:
     natural = [item for d in _tydi(data)[_TUNING_TYDI:] for item in _asked(d)]
     quoref = sources.documents(data / "qa/quoref/quoref-dev-v0.1.json.gz")
     whole_answers = [
-        replace(d, questions=[q for q in d.questions if len(q.answers) == 1]) for d in quoref
+        replace(d, questions=[q for q in d.questions if not q.answers[0].parts]) for d in quoref
     ]
     impossible = [
         item

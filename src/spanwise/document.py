@@ -57,13 +57,17 @@ class Relation:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A span that answers a question. `source` is the id of the document that it lies in."""
+    """A span that answers a question. `source` is the id of the document that it lies in.
+
+    An answer of several spans, such as a list of names, has its further ones in `parts`.
+    """
 
     start: int
     end: int
     text: str
     score: float | None = None
     source: str | int | None = None
+    parts: tuple[Answer, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

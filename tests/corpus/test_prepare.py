@@ -14,7 +14,7 @@ from spanwise.corpus.pairing import AnchorSettings, Context, anonymise, definiti
 from spanwise.corpus.passages import TextSettings, is_held_out
 from spanwise.corpus.prepare import prepare_corpus
 from spanwise.corpus.shards import Corpus
-from spanwise.corpus.similarity import bm25, most_relevant, one_per_cluster
+from spanwise.corpus.similarity import Bm25, most_relevant, one_per_cluster
 
 from helpers import FIRMS, marked, save_tiny_encoder, write_jsonl
 from wiki import HEADER, dump, page, toy_pages
@@ -259,7 +259,7 @@ def test_relevance_and_clusters_on_a_worked_example():
     assert most_relevant("a sea port", texts, 2, embed) == [1, 3]
     assert one_per_cluster(texts, 2, embed, np.random.default_rng(0)) == [0, 1]
     # One of two texts has the term once, and both have the mean length: the score is the idf.
-    assert bm25("sea", ["a sea", "a mill"]).tolist() == pytest.approx([np.log(2), 0])
+    assert Bm25(["a sea", "a mill"]).scores("sea").tolist() == pytest.approx([np.log(2), 0])
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import spanwise
-from spanwise.cli import evaluate, export, extract, prepare, pretrain, read, score, train
+from spanwise.cli import evaluate, export, extract, prepare, pretrain, read, score, spanbert, train
 from spanwise.errors import DataError, SpanwiseError, SpanwiseWarning
 
 app = typer.Typer(
@@ -29,6 +29,14 @@ app.command()(score.score)
 app.add_typer(prepare.app, name="prepare")
 app.command()(pretrain.pretrain)
 app.command()(export.export)
+app.command(
+    add_help_option=False,
+    context_settings={
+        "allow_extra_args": True,
+        "allow_interspersed_args": False,
+        "ignore_unknown_options": True,
+    },
+)(spanbert.spanbert)
 
 
 def _print_version(wanted: bool) -> None:

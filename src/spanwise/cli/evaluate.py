@@ -67,5 +67,5 @@ def predict(
     )
 
 
-def print_scores(scores: Mapping[str, float]) -> None:
-    print(json.dumps({name: round(value, 2) for name, value in scores.items()}))
+def print_scores(scores: Mapping[str, float], *, digits: int = 2) -> None:
+    print(json.dumps({name: round(value, digits) for name, value in scores.items()}))

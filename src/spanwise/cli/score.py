@@ -1,5 +1,6 @@
 """spanwise score"""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -13,8 +14,11 @@ from spanwise.limits import MAX_UNPACKED_MB
 
 def score(
     metric: Annotated[
-        Literal["coref", "docred", "tacred"],
-        Argument(metavar="METRIC", help="coref, docred or tacred (which reads SemEval too)."),
+        Literal["squad", "quoref", "coref", "docred", "fever", "gap", "tacred", "ner"],
+        Argument(
+            metavar="METRIC",
+            help="squad, quoref, coref, docred, fever, gap, tacred (and SemEval) or ner.",
+        ),
     ],
     gold: Annotated[Path, Argument(help="The labelled file, or a folder of them.")],
     predictions: Annotated[Path, Argument(help="Any system's output for the same texts.")],
@@ -30,14 +34,21 @@ def score(
     max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
 ) -> None:
     """Score a file of predictions, with no model; prints one JSON object."""
+    from spanwise.formats.answer_scores import score_quoref, score_squad
     from spanwise.formats.datasets import DatasetReader
     from spanwise.formats.relation_scores import score_docred, score_tacred
-    from spanwise.formats.submissions import score_coreference
+    from spanwise.formats.submissions import score_coreference, score_tagging
+    from spanwise.formats.verdict_scores import score_fever, score_gap
 
     reader = DatasetReader(max_unpacked_mb=max_unpacked_mb)
-    scorers = {
+    scorers: dict[str, Callable[[Path, Path, DatasetReader], dict[str, float]]] = {
+        "squad": score_squad,
+        "quoref": score_quoref,
         "coref": partial(score_coreference, singletons=singletons),
         "docred": partial(score_docred, train=train),
+        "fever": score_fever,
+        "gap": score_gap,
         "tacred": partial(score_tacred, negative_label=negative_label),
+        "ner": score_tagging,
     }
-    print_scores(scorers[metric](gold, predictions, reader))
+    print_scores(scorers[metric](gold, predictions, reader), digits=4)

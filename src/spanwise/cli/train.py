@@ -12,7 +12,11 @@ from spanwise.cli.evaluate import print_scores
 
 def train(
     task: Annotated[
-        str, Argument(metavar="TASK", help="graph, coref, relations, sentence-relations or reader.")
+        str,
+        Argument(
+            metavar="TASK",
+            help="graph, coref, relations, sentence-relations, reader, qa, glue, verify, pronoun.",
+        ),
     ],
     output: recipe_flags.Output,
     train: Annotated[
@@ -45,7 +49,9 @@ def train(
         str | None,
         Option(help="For graph: pipeline, joint, joint-m, gp or gc. By default the base's design."),
     ] = None,
-    head: Annotated[str | None, Option(help="For relations: atlop or corefbert.")] = None,
+    head: Annotated[
+        str | None, Option(help="For relations: atlop or corefbert. For qa: span, count or tags.")
+    ] = None,
     feature_mode: Annotated[
         str | None, Option(help="For sentence-relations: ner, ner_text, text or text_ner.")
     ] = None,

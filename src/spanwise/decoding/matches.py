@@ -17,6 +17,7 @@ class Match:
     logit: float
     relevance: float
     label: str = ""
+    parts: tuple["Match", ...] = ()  # the further spans of the same answer
 
     @property
     def margin(self) -> float:

@@ -1,8 +1,8 @@
 """Format 1: the JSON of a document, as output and as training data."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Annotated, Any
 
 import msgspec
@@ -58,11 +58,12 @@ class _Relation(msgspec.Struct):
 class _Answer(_Span):
     score: float | None = None
     source: str | int | None = None
+    parts: list[_Span | str] = []
 
 
 class _Question(msgspec.Struct):
     question: _Label
-    answers: list[_Answer | str] | None = None
+    answers: list[_Answer | str | Annotated[list[str], msgspec.Meta(min_length=1)]] | None = None
     id: str | int | None = None
     accepted: list[str] = []
     options: list[str] = []
@@ -89,6 +90,7 @@ _CHILDREN: dict[str, type[msgspec.Struct]] = {
     "evidence": _Span,
     "questions": _Question,
     "answers": _Answer,
+    "parts": _Span,
 }
 
 
@@ -103,22 +105,33 @@ def document_to_dict(document: Document) -> dict[str, Any]:
     if document.label is not None:
         fields["label"] = document.label
     if document.questions:
-        fields["questions"] = [asdict(question) for question in document.questions]
+        fields["questions"] = [
+            asdict(question) | {"answers": list(map(_answer_to_dict, question.answers))}
+            for question in document.questions
+        ]
     return fields | _meta(document.meta)
 
 
 def answers_to_dict(asked: Document, question: str, answers: list[Answer]) -> dict[str, Any]:
     """What `ask` writes. The id and meta are those of `asked`."""
-    rows = [{"source": answer.source} | asdict(answer) for answer in answers]
+    rows = [{"source": answer.source} | _answer_to_dict(answer) for answer in answers]
     fields = {"format": FORMAT, "id": asked.id, "question": question, "answers": rows}
     return fields | _meta(asked.meta)
 
 
 def classification_to_dict(result: Classification) -> dict[str, Any]:
-    span = result.rationale
-    rationale = span and {"start": span.start, "end": span.end, "text": span.text}
+    rationale = result.rationale and _span_to_dict(result.rationale)
     fields = {"format": FORMAT, "id": result.id, "label": result.label, "scores": result.scores}
     return fields | {"rationale": rationale} | _meta(result.meta)
+
+
+def _answer_to_dict(answer: Answer) -> dict[str, Any]:
+    fields = _span_to_dict(answer) | {"score": answer.score, "source": answer.source}
+    return fields | ({"parts": list(map(_span_to_dict, answer.parts))} if answer.parts else {})
+
+
+def _span_to_dict(span: Answer) -> dict[str, Any]:
+    return {"start": span.start, "end": span.end, "text": span.text}
 
 
 def _meta(meta: dict[str, Any]) -> dict[str, Any]:
@@ -165,6 +178,11 @@ def unknown_keys(fields: dict[str, Any]) -> Iterator[tuple[str, set[str]]]:
     return keys_outside(fields, _Document, _CHILDREN)
 
 
+def joined_answer(spans: Sequence[Answer]) -> Answer:
+    """One answer that has all of these spans."""
+    return replace(spans[0], parts=tuple(spans[1:]))
+
+
 def best_name(mentions: list[Mention]) -> str:
     """The fullest name on one line; failing that the first description, or the first pronoun."""
 
@@ -206,17 +224,24 @@ def _question(record: Record, text: str, raw: _Question) -> Question:
         raise record.error(f"`choice` must index the options of {raw.question!r}, from 0.")
     if not raw.options and raw.answers is None:
         raise record.error(f"{raw.question!r} needs `answers`, as an empty list if it has none.")
-    answers = []
-    for given in raw.answers or []:
-        if isinstance(given, str):
-            if given not in text:
-                raise record.error(f"the answer {given!r} does not occur in the text.")
-            whole = re.search(rf"(?<!\w){re.escape(given)}(?!\w)", text)
-            start = whole.start() if whole else text.index(given)
-            given = _Answer(start, start + len(given))
-        quoted = _quote(record, text, given)
-        answers.append(Answer(given.start, given.end, quoted, given.score, given.source))
+    answers = [_answer(record, text, given) for given in raw.answers or []]
     return Question(raw.question, answers, raw.id, raw.accepted, raw.options, raw.choice)
+
+
+def _answer(record: Record, text: str, given: _Span | str | list[str]) -> Answer:
+    if isinstance(given, list):
+        return joined_answer([_answer(record, text, part) for part in given])
+    if isinstance(given, str):
+        if given not in text:
+            raise record.error(f"the answer {given!r} does not occur in the text.")
+        whole = re.search(rf"(?<!\w){re.escape(given)}(?!\w)", text)
+        start = whole.start() if whole else text.index(given)
+        given = _Span(start, start + len(given))
+    quoted = _quote(record, text, given)
+    if not isinstance(given, _Answer):
+        return Answer(given.start, given.end, quoted)
+    parts = tuple(_answer(record, text, part) for part in given.parts)
+    return Answer(given.start, given.end, quoted, given.score, given.source, parts)
 
 
 def _quote(record: Record, text: str, span: _Span) -> str:

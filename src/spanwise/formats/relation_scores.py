@@ -10,10 +10,8 @@ from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.datasets.docred import Fact, official_facts
 from spanwise.formats.datasets.items import split_lines
-from spanwise.formats.datasets.reader import whole
 from spanwise.formats.datasets.sentence_pairs import pair_relation, parse_label
-from spanwise.formats.files import files_under, open_source, read_text
-from spanwise.formats.records import Record, read_records
+from spanwise.formats.files import read_text
 from spanwise.metrics.counts import Counts
 from spanwise.metrics.labels import score_relation_classes
 
@@ -32,14 +30,14 @@ def score_docred(
     """Repeated rows count once. Ign F1 needs `train`."""
     wanted: dict[tuple[str | None, Fact], set[int]] = {}
     names = {}
-    for record in _records(gold, reader):
+    for record in reader.records(gold):
         title, facts, entities = official_facts(record)
         if title in names:
             raise record.error(f"the title {title!r} is repeated, and rows are matched by title.")
         wanted |= {(title, fact): evidence for fact, evidence in facts.items()}
         names[title] = entities
     given: dict[tuple[str | None, Fact], set[int]] = {}
-    for record in _records(predictions, reader):
+    for record in reader.records(predictions):
         row = record.parse(_Row)
         given.setdefault((row.title, (row.h_idx, row.t_idx, row.r)), set(row.evidence))
     if strangers := {title for title, _ in given} - names.keys():
@@ -55,7 +53,7 @@ def score_docred(
     if train:
         seen = {
             named
-            for _, facts, entities in map(official_facts, _records(train, reader))
+            for _, facts, entities in map(official_facts, reader.records(train))
             for fact in facts
             for named in _named(fact, entities)
         }
@@ -106,12 +104,6 @@ def read_pairs(path: Path, reader: DatasetReader, *, labelled: bool = True) -> l
         if labelled and "relations" in document.unlabelled:
             raise DataError(f"{item.place}: the record has no label.")
     return items
-
-
-def _records(path: Path, reader: DatasetReader) -> Iterator[Record]:
-    for file in files_under(path):
-        with open_source(file, max_unpacked_mb=reader.max_unpacked_mb) as source:
-            yield from whole(read_records(source))
 
 
 def _named(fact: Fact, names: list[set[str]]) -> Iterator[tuple[str, str, str]]:

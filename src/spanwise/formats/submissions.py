@@ -1,6 +1,7 @@
-"""Predicted chains in a data set's own format: writing them, and scoring such a file."""
+"""Predicted chains and entities in a data set's own format: writing them, and scoring a file."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from spanwise.document import Document, Span
@@ -10,6 +11,7 @@ from spanwise.formats.datasets.chains import TokenSheet, mention_owners
 from spanwise.formats.datasets.conll import write_conll
 from spanwise.formats.datasets.corefud import write_corefud
 from spanwise.metrics.coreference import Chains, score_chains
+from spanwise.metrics.labels import labelled_spans, score_entities
 
 _CHAIN_FORMATS = ("conll", "corefud", "docred", "dwie", "dygie", "spanwise")
 
@@ -54,6 +56,29 @@ def score_coreference(
 ) -> dict[str, float]:
     pairs = _paired(read_chains(gold, reader), read_chains(predictions, reader), predictions)
     return score_chains(_comparable(key, response, singletons) for key, response in pairs)
+
+
+def score_tagging(gold: Path, predictions: Path, reader: DatasetReader) -> dict[str, float]:
+    """Exact span and label. The two files may have different formats, and differ in spaces."""
+    pairs = []
+    for key, response in _paired(reader.read(gold), reader.read(predictions), predictions):
+        wanted = key.document
+        given = response.document if response else Document(wanted.text)
+        if "entities" in wanted.unlabelled:
+            raise DataError(f"{key.place}: the record has no entities to score against.")
+        if response and "".join(wanted.text.split()) != "".join(given.text.split()):
+            raise DataError(
+                f"{response.place}: its text is not that of the gold one at {key.place}."
+            )
+        pairs.append((_spans_in_letters(wanted), _spans_in_letters(given)))
+    return score_entities(pairs)
+
+
+def _spans_in_letters(document: Document) -> set[tuple[Hashable, str]]:
+    before = [0, *accumulate(not character.isspace() for character in document.text)]
+    return {
+        ((before[start], before[end]), label) for (start, end), label in labelled_spans(document)
+    }
 
 
 def _paired(

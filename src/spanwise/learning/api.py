@@ -1,15 +1,18 @@
 """Training, evaluation, prediction and export as functions. Torch is imported only on a call."""
 
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from spanwise.errors import UsageError, require_extra
 from spanwise.formats.datasets import DatasetReader
 from spanwise.formats.files import write_atomically
-from spanwise.learning.recipe import load_recipe
+from spanwise.learning.recipe import Recipe, load_recipe
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.conversion import open_or_convert
+from spanwise.runtime.conversion import foreign_checkpoint, open_or_convert
 from spanwise.runtime.folder import ModelFolder, Precision
 
 PathLike = str | os.PathLike[str]
@@ -63,13 +66,13 @@ def evaluate(
     device: str = "cpu",
 ) -> dict[str, float]:
     require_extra("train", "Evaluation")
-    folder = open_or_convert(model)
-    from spanwise.learning.tasks import task_of
+    with _opened(model, data, reader, backend) as (folder, backend):
+        from spanwise.learning.tasks import task_of
 
-    task = task_of(folder)
-    mode = _entity_mode(folder, given_entities)
-    records = task.read(data, reader)[:limit]
-    return task.evaluate(folder, records, backend=backend, device=device, **mode)
+        task = task_of(folder)
+        mode = _entity_mode(folder, given_entities)
+        records = task.read(data, reader)[:limit]
+        return task.evaluate(folder, records, backend=backend, device=device, **mode)
 
 
 def predict(
@@ -83,11 +86,11 @@ def predict(
     device: str = "cpu",
 ) -> None:
     require_extra("train", "Prediction")
-    folder = open_or_convert(model)
-    from spanwise.learning.tasks import task_of
+    with _opened(model, data, reader, backend) as (folder, backend):
+        from spanwise.learning.tasks import task_of
 
-    mode = _entity_mode(folder, given_entities)
-    content = task_of(folder).predict(folder, data, reader, backend=backend, device=device, **mode)
+        task, mode = task_of(folder), _entity_mode(folder, given_entities)
+        content = task.predict(folder, data, reader, backend=backend, device=device, **mode)
     write_atomically(output, content)
 
 
@@ -99,6 +102,23 @@ def export(model: PathLike, precision: Precision, *, output: Path | None = None)
     from spanwise.learning.tasks import task_of
 
     return export_model(task_of(folder).load(folder), folder, precision, output=output).path
+
+
+@contextmanager
+def _opened(
+    model: PathLike, data: Path, reader: DatasetReader, backend: BackendName | None
+) -> Iterator[tuple[ModelFolder, BackendName | None]]:
+    """The model and its back end. On pronouns, any masked LM is a model, in full precision."""
+    checkpoint = foreign_checkpoint(model)
+    if checkpoint is None or reader.read_format(data) not in ("gap", "winograd", "winogender"):
+        yield open_or_convert(model), backend
+        return
+    from spanwise.learning.saving import save_model
+    from spanwise.learning.tasks.pronoun.task import PronounTask
+
+    task = PronounTask.start(Recipe(task=PronounTask.name), checkpoint, [])
+    with tempfile.TemporaryDirectory() as scratch:
+        yield save_model(task, Path(scratch), name=task.name, language=None), "torch"
 
 
 def _entity_mode(folder: ModelFolder, given: bool) -> dict[str, Any]:

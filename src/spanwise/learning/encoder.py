@@ -6,13 +6,14 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import transformers
 from torch import Tensor, nn
 
 from spanwise.errors import ModelError, UsageError
 from spanwise.learning.recipe import Recipe
+from spanwise.learning.released import OLD_NAMES, read_config, read_tokenizer
 from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.words import Case
 
@@ -20,6 +21,8 @@ _USUAL_POSITIONS = 512
 
 
 class Encoder(nn.Module):
+    family: ClassVar[Any] = transformers.AutoModel
+
     def __init__(self, transformer: Any) -> None:
         super().__init__()
         if getattr(transformer.base_model, "pooler", None) is not None:
@@ -29,18 +32,24 @@ class Encoder(nn.Module):
         self.cases = nn.Embedding(len(Case), transformer.get_input_embeddings().weight.shape[1])
         nn.init.zeros_(self.cases.weight)
 
-    @staticmethod
-    def pretrained(base: str, *, dropout: float) -> tuple[Encoder, PieceTokenizer]:
+    @classmethod
+    def pretrained(cls, base: str, *, dropout: float) -> tuple[Self, PieceTokenizer]:
         """Load a hub id or a Hugging Face folder. No weight is left random without an error."""
-        transformer, tokenizer, _ = load_pretrained(base, transformers.AutoModel, dropout=dropout)
-        return Encoder(transformer), PieceTokenizer(tokenizer.backend_tokenizer.to_str())
+        transformer, tokenizer, absent = load_pretrained(base, cls.family, dropout=dropout)
+        pieces = PieceTokenizer(tokenizer.backend_tokenizer.to_str())
+        if cls.family is not transformers.AutoModel and (absent or pieces.mask_id is None):
+            raise ModelError(
+                f"The base {base!r} has no masked-LM head or no mask token, so its scores would be "
+                "noise. Use one that has, such as google-bert/bert-base-cased."
+            )
+        return cls(transformer), pieces
 
-    @staticmethod
-    def from_config(fields: dict[str, Any], *, dropout: float) -> Encoder:
+    @classmethod
+    def from_config(cls, fields: dict[str, Any], *, dropout: float) -> Self:
         """The architecture that `config` describes, with its weights still to be loaded."""
         with quiet():
             config = _with_dropout(transformers.AutoConfig.for_model(**fields), dropout)
-            return Encoder(transformers.AutoModel.from_config(config, dtype="float32"))
+            return cls(cls.family.from_config(config, dtype="float32"))
 
     @property
     def config(self) -> dict[str, Any]:
@@ -125,14 +134,15 @@ def load_pretrained(base: str, kind: Any, *, dropout: float) -> tuple[Any, Any, 
     """The model as that Auto class builds it, its tokenizer, and the head's missing weights."""
     try:
         with quiet():
-            config = transformers.AutoConfig.from_pretrained(base)
+            config = read_config(base)
             _require_encoder(base, config)
-            tokenizer = transformers.AutoTokenizer.from_pretrained(base)
+            tokenizer = read_tokenizer(base, config)
             backend = tokenizer.backend_tokenizer
             model, report = kind.from_pretrained(
                 base,
                 config=_with_dropout(config, dropout),
                 dtype="float32",
+                key_mapping=OLD_NAMES,
                 output_loading_info=True,
             )
     except ModelError:

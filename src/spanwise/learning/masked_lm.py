@@ -1,5 +1,8 @@
 """An encoder that keeps its masked-LM head, and runs it on chosen states alone."""
 
+from copy import copy
+
+import transformers
 from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutputWithPoolingAndCrossAttentions
 
@@ -7,19 +10,17 @@ from spanwise.learning.encoder import Encoder
 
 
 class MaskedLmEncoder(Encoder):
-    """Its `transformer` comes from `AutoModelForMaskedLM`."""
+    family = transformers.AutoModelForMaskedLM
 
     def vocabulary_logits(self, states: Tensor) -> Tensor:
         """(state, width) to (state, vocabulary).
 
         Every architecture names and builds its head differently. So the whole model is called,
-        with a body that only hands over these states.
+        with a body that only hands over these states. Both are copies, since threads share them.
         """
-        body = self.transformer.base_model
+        whole, body = copy(self.transformer), copy(self.transformer.base_model)
         given = BaseModelOutputWithPoolingAndCrossAttentions(last_hidden_state=states[None])
         body.forward = lambda *_, **__: given
-        try:
-            logits: Tensor = self.transformer(inputs_embeds=states[None])[0][0]
-        finally:
-            del body.forward
+        whole._modules = whole._modules | {whole.base_model_prefix: body}
+        logits: Tensor = whole(inputs_embeds=states[None])[0][0]
         return logits

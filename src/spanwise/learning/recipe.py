@@ -75,7 +75,7 @@ class Recipe(Section, frozen=True, kw_only=True):
     freeze_embeddings: bool = True
     freeze_layers: Annotated[int, Meta(ge=0)] = 0
 
-    eval_every: Count | None = None
+    eval_every: Count | Annotated[float, Meta(gt=0, lt=1)] | None = None  # or a share of an epoch
     select_by: str | None = None
     patience: Count | None = None
     max_minutes: Annotated[float, Meta(gt=0)] | None = None

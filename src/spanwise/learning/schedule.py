@@ -29,6 +29,7 @@ class Step:
 
 class Plan(ABC):
     total_steps: int
+    epoch_steps: int  # of the first
     _recipe: Recipe
 
     @abstractmethod
@@ -37,6 +38,11 @@ class Plan(ABC):
     @property
     def warmup_steps(self) -> int:
         return int(self._recipe.warmup * self.total_steps)
+
+    @property
+    def evaluation_interval(self) -> int | None:
+        every = self._recipe.eval_every
+        return max(round(every * self.epoch_steps), 1) if isinstance(every, float) else every
 
     def rate(self, step: int) -> float:
         """The share of the peak learning rate: linear warm-up, then linear decay towards zero."""
@@ -52,6 +58,7 @@ class StreamPlan(Plan):
     def __init__(self, epoch_size: int, recipe: Recipe, *, processes: int = 1) -> None:
         self._recipe, self._epoch_size = recipe, epoch_size
         self._step_size = recipe.batch_size * recipe.accumulation * processes
+        self.epoch_steps = math.ceil(epoch_size / self._step_size)
         by_epochs = math.ceil((recipe.epochs or 1) * epoch_size / self._step_size)
         self.total_steps = recipe.max_steps or by_epochs
         if recipe.epochs:
@@ -82,6 +89,7 @@ class Schedule(Plan):
         self._lengths, self._sources = np.array(lengths), np.array(sources)
         self._recipe, self._processes = recipe, processes
         self._step_size = recipe.batch_size * recipe.accumulation * processes
+        self.epoch_steps = len(self._epoch(1))
         epochs = recipe.epochs or (None if recipe.max_steps else self._usual_epochs(enough_steps))
         self.total_steps = 0
         for epoch in islice(count(1), epochs):
@@ -96,7 +104,7 @@ class Schedule(Plan):
     def _usual_epochs(self, enough_steps: int | None) -> int:
         if enough_steps is None:
             return _MOST_EPOCHS
-        epochs = round(enough_steps / len(self._epoch(1)))
+        epochs = round(enough_steps / self.epoch_steps)
         return min(max(epochs, _FEWEST_EPOCHS), _MOST_EPOCHS)
 
     def _members(self, epoch: int) -> Ints:

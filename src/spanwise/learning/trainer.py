@@ -105,12 +105,13 @@ class Trainer:
             return
         started = time.monotonic() - state.seconds
         recent: list[dict[str, float]] = []
+        interval = self._schedule.evaluation_interval
         for step in self._schedule.steps(after=state.step):
             recent.append(self._update(step))
             state.step, state.seconds = step.number, time.monotonic() - started
             self._journal.advance(recent[-1]["loss"])
 
-            due = step.number % recipe.eval_every == 0 if recipe.eval_every else step.ends_epoch
+            due = step.number % interval == 0 if interval else step.ends_epoch
             due = due or step.number == self._schedule.total_steps
             out_of_time = self._out_of_time()
             if due or out_of_time or step.number % recipe.log_every == 0:

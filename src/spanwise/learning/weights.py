@@ -7,6 +7,7 @@ file itself keeps the few weights that no graph holds as they are.
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import onnx
@@ -19,9 +20,11 @@ from torch import Tensor, nn
 from spanwise.arrays import Floats
 from spanwise.learning.checkpoints import save_tensors
 from spanwise.learning.encoder import Encoder
+from spanwise.learning.masked_lm import MaskedLmEncoder
 from spanwise.runtime.folder import ARCHITECTURE, WEIGHTS, ModelFolder
 from spanwise.text.pieces import PieceTokenizer
 
+E = TypeVar("E", bound=Encoder)
 WEIGHT_INDEX = "weight_index.safetensors"
 
 _Initializers = dict[str, tuple[Floats, Floats | float]]  # the values, and their rounding step
@@ -46,10 +49,19 @@ def encoder_of(base: ModelFolder | str, *, dropout: float) -> tuple[Encoder, Pie
     """A Hugging Face encoder, or that of a spanwise model without its heads."""
     if isinstance(base, str):
         return Encoder.pretrained(base, dropout=dropout)
-    config = json.loads(base.file(ARCHITECTURE).read_bytes())["encoder"]
-    encoder = Encoder.from_config(config, dropout=dropout)
-    load_weights(nn.ModuleDict({"encoder": encoder}), base)
+    if base.manifest.task != "pronoun":
+        return saved_encoder(base, Encoder, dropout=dropout), base.tokenizer()
+    whole = saved_encoder(base, MaskedLmEncoder, dropout=dropout)
+    encoder = Encoder(whole.transformer.base_model)
+    encoder.cases = whole.cases
     return encoder, base.tokenizer()
+
+
+def saved_encoder(folder: ModelFolder, kind: type[E], *, dropout: float) -> E:
+    config = json.loads(folder.file(ARCHITECTURE).read_bytes())["encoder"]
+    encoder = kind.from_config(config, dropout=dropout)
+    load_weights(nn.ModuleDict({"encoder": encoder}), folder)
+    return encoder
 
 
 def write_weight_index(model: nn.Module, graphs: Iterable[Path], path: Path) -> None:

@@ -5,7 +5,7 @@ import string
 from collections import Counter
 from collections.abc import Iterable
 
-from spanwise.document import Question
+from spanwise.document import Answer, Question
 from spanwise.metrics.counts import Counts
 
 _WITHOUT_PUNCTUATION = str.maketrans("", "", string.punctuation)
@@ -16,14 +16,23 @@ def answer_tokens(text: str) -> list[str]:
     return re.sub(r"\b(a|an|the)\b", " ", text.lower().translate(_WITHOUT_PUNCTUATION)).split()
 
 
+def part_texts(answer: Answer) -> list[str]:
+    return [answer.text, *(part.text for part in answer.parts)]
+
+
 def gold_answers(question: Question) -> list[list[str]]:
     """The tokens of each right answer; none for a question that has no answer."""
-    texts = question.accepted or [answer.text for answer in question.answers]
+    texts = question.accepted or [" ".join(part_texts(answer)) for answer in question.answers]
     return [tokens for tokens in map(answer_tokens, texts) if tokens]
 
 
-def answer_scores(question: Question, predicted: str) -> tuple[float, float]:
-    """Exact match and F1 against the best-fitting gold answer. An empty string is no answer."""
+def answer_scores(question: Question, predicted: str | None) -> tuple[float, float]:
+    """Exact match and F1 against the best-fitting gold answer.
+
+    An empty string is no answer, and None is no prediction, which is never right.
+    """
+    if predicted is None:
+        return 0.0, 0.0
     tokens = answer_tokens(predicted)
     golds = gold_answers(question) or [[]]
     exact = 100.0 * (tokens in golds)
@@ -32,7 +41,7 @@ def answer_scores(question: Question, predicted: str) -> tuple[float, float]:
     return exact, max(exact, *f1s)
 
 
-def score_answers(pairs: Iterable[tuple[Question, str]]) -> dict[str, float]:
+def score_answers(pairs: Iterable[tuple[Question, str | None]]) -> dict[str, float]:
     rows = [(bool(q.answers), *answer_scores(q, predicted)) for q, predicted in pairs]
     parts = {
         "exact_match": [exact for _, exact, _ in rows],

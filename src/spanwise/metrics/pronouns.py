@@ -1,7 +1,7 @@
 """GAP's score, for any document: are "he" and "she" in one entity with the right name?"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from spanwise.document import Document, Entity, Mention
 from spanwise.metrics.counts import Counts
@@ -31,13 +31,21 @@ def score_pronouns(pairs: Iterable[tuple[Document, Document]]) -> dict[str, floa
         for pronoun, gender, entity in gendered_pronouns(gold):
             given = chosen.get((pronoun.start, pronoun.end), set())
             totals[gender] += Counts.of_sets({entity.id} & have_names, given)
-    if not totals:
+    names = {"he": "masculine", "she": "feminine"}
+    return score_gap_counts({names[gender]: totals[gender] for gender in sorted(totals)})
+
+
+def score_gap_counts(by_gender: Mapping[str, Counts]) -> dict[str, float]:
+    """`bias` is the feminine F1 as a percentage of the masculine one."""
+    if not by_gender:
         return {}
-    both = sum(totals.values(), Counts())
+    both = sum(by_gender.values(), Counts())
     scores = {"pronoun_f1": both.f1, "pronoun_precision": both.precision}
     scores["pronoun_recall"] = both.recall
-    names = {"he": "masculine_f1", "she": "feminine_f1"}
-    return scores | {names[gender]: totals[gender].f1 for gender in sorted(totals)}
+    scores |= {f"{gender}_f1": counts.f1 for gender, counts in by_gender.items()}
+    if scores.get("masculine_f1") and scores.get("feminine_f1"):
+        scores["bias"] = 100 * scores["feminine_f1"] / scores["masculine_f1"]
+    return scores
 
 
 def _name_offsets(entity: Entity) -> Iterator[int]:

@@ -41,6 +41,14 @@ def open_or_convert(model: str | os.PathLike[str]) -> ModelFolder:
     return ModelFolder.open(target)
 
 
+def foreign_checkpoint(model: str | os.PathLike[str]) -> str | None:
+    """The name to give transformers, unless the model is spanwise's own or is nothing at all."""
+    path = find_model(model)
+    if path is None:
+        return os.fspath(model) if is_hub_id(model) else None
+    return str(path) if (path / "config.json").exists() and not (path / MANIFEST).exists() else None
+
+
 def _cached(source: str | os.PathLike[str]) -> Path:
     """A hub id is converted once for good, and a folder again when one of its files changes."""
     identity = os.fspath(source)

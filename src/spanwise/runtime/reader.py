@@ -9,16 +9,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
-import msgspec
-
 from spanwise.document import Answer, Classification, Document
 from spanwise.errors import ModelError, UsageError
 from spanwise.limits import MAX_CHARACTERS, MAX_LABELS
-from spanwise.runtime.backend import BackendName, load_backend
+from spanwise.runtime.backend import BackendName
 from spanwise.runtime.conversion import open_or_convert
 from spanwise.runtime.reader_pass import Passage, ReaderPass, query_windowing
+from spanwise.runtime.reader_passes import load_pass
 from spanwise.runtime.reader_results import as_answer, classified, with_entities
-from spanwise.runtime.reader_settings import STAGES, ReaderSettings, entity_query
+from spanwise.runtime.reader_settings import entity_query
 from spanwise.runtime.texts import TextGate, checked_score
 from spanwise.runtime.threads import ordered_map, thread_count
 from spanwise.text.words import word_spans
@@ -55,21 +54,15 @@ class Reader:
         max_characters: int = MAX_CHARACTERS,
         max_labels: int = MAX_LABELS,
     ) -> Reader:
-        """Load a bundled model, a model folder, or a start/end QA or PMR checkpoint.
+        """Load a bundled model, a model folder, or a QA or PMR checkpoint.
 
         A checkpoint is converted on first use, which needs the train extra. `window` counts the
         pieces that are read at once. The other arguments are as for `Extractor.load`.
         """
         threads = thread_count(threads)
         folder = open_or_convert(model)
-        settings = folder.settings("reader", ReaderSettings)
-        if window is not None:
-            if not 16 <= window <= settings.max_window:
-                raise UsageError(f"The window must be 16 to {settings.max_window}, not {window}.")
-            settings = msgspec.structs.replace(settings, window=window)
-        engine = load_backend(folder, STAGES, backend=backend, device=device, threads=threads)
         return cls(
-            ReaderPass(settings, folder.tokenizer(), engine, threads),
+            load_pass(folder, backend=backend, device=device, threads=threads, window=window),
             TextGate(folder.manifest.language, max_characters),
             max_labels=max_labels,
         )
@@ -87,6 +80,7 @@ class Reader:
         No two overlap or have the same words. An answer's `source` is its document's id, or the
         index of a plain string among several.
         """
+        self._require("answer")
         if not isinstance(question, str) or next(word_spans(question), None) is None:
             raise UsageError("The question is empty. Ask something.")
         if top < 1:
@@ -153,6 +147,7 @@ class Reader:
     def _finder(
         self, labels: Labels | None, nested: bool | None, min_score: float | None
     ) -> Callable[[Document, Passage], Document]:
+        self._require("find")
         described = self._described(labels, self._settings.entity_labels)
         nests = self._settings.nested if nested is None else nested
         cut = checked_score(min_score)
@@ -164,18 +159,28 @@ class Reader:
         return find
 
     def _classifier(self, labels: Labels | None) -> Callable[[Document, Passage], Classification]:
-        described = self._described(labels, self._settings.class_labels)
+        self._require("classify")
+        known = self._settings.class_labels
+        described = self._described(labels, known)
+        if self._settings.head == "classes" and (new := sorted(described.keys() - known.keys())):
+            raise UsageError(f"This model has no class {new[0]!r}. It knows: {', '.join(known)}.")
         if len(described) < 2:
             raise UsageError("Classifying needs at least two labels to choose from.")
         return lambda source, passage: classified(self._pass, source, passage, described)
 
+    def _require(self, ability: str) -> None:
+        head = self._settings.head
+        own, does = (
+            ("classify", "classifies") if head == "classes" else ("answer", "answers questions")
+        )
+        if head != "pmr" and ability != own:
+            raise ModelError(
+                f"This model only {does}. To {ability}, use a PMR checkpoint or a model from "
+                "`spanwise train reader`."
+            )
+
     def _described(self, labels: Labels | None, known: Mapping[str, str]) -> dict[str, str]:
         """A label without a description gets the one that the model was trained with."""
-        if self._settings.head != "pmr":
-            raise ModelError(
-                "This model only answers questions. To find or classify, use a PMR checkpoint or "
-                "a model from `spanwise train reader`."
-            )
         labels = known if labels is None else [labels] if isinstance(labels, str) else labels
         names = list(labels)
         if not names or not all(isinstance(name, str) and name.strip() for name in names):

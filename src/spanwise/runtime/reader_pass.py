@@ -7,12 +7,12 @@ from itertools import islice
 
 import numpy as np
 
-from spanwise.arrays import Floats
+from spanwise.arrays import Arrays, Floats
 from spanwise.decoding.matches import Match, distinct, ranked_matches, resolve_labels
 from spanwise.decoding.mentions import candidate_spans
-from spanwise.errors import UsageError
+from spanwise.errors import UsageError, warn
 from spanwise.runtime.backend import Backend
-from spanwise.runtime.reader_settings import ReaderSettings, entity_query
+from spanwise.runtime.reader_settings import ReaderSettings, class_query, entity_query
 from spanwise.runtime.threads import ordered_map
 from spanwise.text.pieces import Pieces, PieceTokenizer
 from spanwise.text.segmentation import Segmentation, segment
@@ -32,13 +32,19 @@ class Passage:
         return Passage(words, tokenizer.split(words))
 
     def wording(self, match: Match) -> tuple[str, ...]:
-        return tuple(form.casefold() for form in self.words.forms[match.first : match.last + 1])
+        runs = (self.words.forms[part.first : part.last + 1] for part in (match, *match.parts))
+        return tuple(form.casefold() for run in runs for form in run)
 
 
 def query_windowing(
     settings: ReaderSettings, tokenizer: PieceTokenizer, query: str, *, finding: bool = False
 ) -> Windowing:
     frame = tokenizer.query_frame(query)
+    if settings.question_pieces:
+        short = tokenizer.query_frame(query, most_pieces=settings.question_pieces)
+        if len(short.prefix) < len(frame.prefix):
+            warn(f"The question {query[:40]!r}... is cut to {settings.question_pieces} pieces.")
+        frame = short
     if len(frame.prefix) > settings.window // 2:
         raise UsageError(
             f"The query {query[:40]!r}... has {len(frame.prefix)} pieces, more than half the "
@@ -49,6 +55,8 @@ def query_windowing(
     if finding:
         size = min(size, max(settings.find_window, 2 * len(frame.prefix)))
     overlap = (size - len(frame.prefix)) // (4 if finding else 3)
+    if settings.stride:
+        overlap = max(size - len(frame.prefix) - len(frame.suffix) - settings.stride, 0)
     return Windowing(tokenizer, size, overlap, settings.longest_span, frame)
 
 
@@ -105,6 +113,24 @@ class ReaderPass:
                 best = match
         return math.fsum(total), best
 
+    def class_logits(
+        self, passage: Passage, labels: Mapping[str, str]
+    ) -> dict[str, tuple[float, Match | None]]:
+        return {name: self.relevance(passage, class_query(name, labels[name])) for name in labels}
+
+    def scored_windows(
+        self, passage: Passage, query: str, *, finding: bool = False
+    ) -> tuple[list[Window], Iterator[Arrays]]:
+        """The windows, and in their order the inputs and outputs of each."""
+        windowing = query_windowing(self.settings, self.tokenizer, query, finding=finding)
+        windows = list(windowing.plan(passage.words, passage.pieces))
+
+        def read(window: Window) -> Arrays:
+            inputs = windowing.inputs(passage.pieces, window)
+            return inputs | self.backend.run("read", inputs)
+
+        return windows, ordered_map(read, windows, threads=self.threads if len(windows) > 1 else 1)
+
     def _ranked(self, window: Window, logits: Floats, relevance: float) -> Iterator[Match]:
         anywhere = candidate_spans(np.zeros(len(logits), dtype=np.int64), logits.shape[1])
         return ranked_matches(logits, anywhere, relevance=relevance, offset=window.start)
@@ -112,11 +138,6 @@ class ReaderPass:
     def _read(
         self, passage: Passage, query: str, *, finding: bool = False
     ) -> Iterator[tuple[Window, Floats, float]]:
-        windowing = query_windowing(self.settings, self.tokenizer, query, finding=finding)
-        windows = list(windowing.plan(passage.words, passage.pieces))
-
-        def read(window: Window) -> tuple[Window, Floats, float]:
-            scores = self.backend.run("read", windowing.inputs(passage.pieces, window))
-            return window, scores["span_logits"], float(scores["relevance"][0])
-
-        return ordered_map(read, windows, threads=self.threads if len(windows) > 1 else 1)
+        windows, scored = self.scored_windows(passage, query, finding=finding)
+        for window, scores in zip(windows, scored, strict=True):
+            yield window, scores["span_logits"], float(scores["relevance"][0])

@@ -9,7 +9,7 @@ from spanwise.decoding.matches import Match
 from spanwise.document import Answer, Classification, Document, Entity, Mention
 from spanwise.formats.documents import best_name
 from spanwise.runtime.reader_pass import Passage, ReaderPass
-from spanwise.runtime.reader_settings import ReaderSettings, class_query
+from spanwise.runtime.reader_settings import ReaderSettings
 
 _DIGITS = 4
 
@@ -17,7 +17,9 @@ _DIGITS = 4
 def as_answer(source: Document, passage: Passage, match: Match, settings: ReaderSettings) -> Answer:
     span = passage.words.characters(match.first, match.last)
     score = round(settings.probability(match.logit), _DIGITS)
-    return Answer(span.start, span.end, source.text[span.start : span.end], score, source.id)
+    places = (passage.words.characters(part.first, part.last) for part in match.parts)
+    parts = tuple(Answer(p.start, p.end, source.text[p.start : p.end]) for p in places)
+    return Answer(span.start, span.end, source.text[span.start : span.end], score, source.id, parts)
 
 
 def with_entities(
@@ -41,7 +43,7 @@ def classified(
 ) -> Classification:
     if not len(passage.words):
         return Classification(source.id, None, {}, None, source.meta)
-    readings = {name: reader.relevance(passage, class_query(name, labels[name])) for name in labels}
+    readings = reader.class_logits(passage, labels)
     ranking = sorted(labels, key=lambda name: (-readings[name][0], name))
     top, match = readings[ranking[0]]
     weights = {name: math.exp(readings[name][0] - top) for name in ranking}

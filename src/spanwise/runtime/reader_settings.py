@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 STAGES = ("read",)
-Head = Literal["pmr", "start_end"]
+Head = Literal["pmr", "start_end", "span", "count", "tags", "classes"]
 _Size = Annotated[int, msgspec.Meta(ge=16)]
 _GAP = re.compile(r"(?<!\w)_+(?!\w)|__+")  # and not the underscore of max_len
 
@@ -20,6 +20,8 @@ class ReaderSettings(msgspec.Struct, frozen=True, kw_only=True):
     find_window: _Size
     max_window: _Size
     longest_span: Annotated[int, msgspec.Meta(ge=1)]
+    stride: int | None = None  # between the starts of windows; by default two thirds of one
+    question_pieces: int | None = None  # a longer question is cut, with a warning
     min_margin: float = 0.0  # below it, a span is no answer
     entity_labels: dict[str, str] = {}
     class_labels: dict[str, str] = {}
@@ -28,8 +30,8 @@ class ReaderSettings(msgspec.Struct, frozen=True, kw_only=True):
     nested: bool = False
 
     def probability(self, logit: float) -> float:
-        """PMR scores each span alone; a start/end head gives log-probabilities."""
-        if self.head == "start_end":
+        """PMR scores each span alone; the other heads give log-probabilities."""
+        if self.head != "pmr":
             return math.exp(min(logit, 0))
         return (1 + math.tanh(logit / 2)) / 2
 

@@ -67,7 +67,7 @@ class PieceTokenizer:
         prefix, suffix = _special_runs(self._tokenizer.encode("a"))
         self.frame = Frame(prefix, np.zeros_like(prefix), suffix)
         pair = self._tokenizer.encode("a", "a")
-        self._pair_specials, self._marks_segments = _special_runs(pair), any(pair.type_ids)
+        self._pair_specials, self.marks_segments = _special_runs(pair), any(pair.type_ids)
         self._placeholder, self.star_id = (
             self._tokenizer.encode(mark, add_special_tokens=False).ids[-1] for mark in "?*"
         )
@@ -79,13 +79,13 @@ class PieceTokenizer:
         self.size, self.special_ids = self._tokenizer.get_vocab_size(), sorted(specials.values())
         self.mask_id = specials.get("[MASK]", specials.get("<mask>"))
 
-    def query_frame(self, query: str) -> Frame:
+    def query_frame(self, query: str, *, most_pieces: int | None = None) -> Frame:
         """The frame that puts the query first and the window second, as the encoder's pairs go."""
         pieces = self.split(segment(query), leading_space=False)
         before, between, after = self._pair_specials
-        prefix = np.concatenate([before, pieces.ids, between])
-        cases = np.pad(pieces.cases, (len(before), len(between)))
-        return Frame(prefix, cases, after, len(prefix) if self._marks_segments else None)
+        prefix = np.concatenate([before, pieces.ids[:most_pieces], between])
+        cases = np.pad(pieces.cases[:most_pieces], (len(before), len(between)))
+        return Frame(prefix, cases, after, len(prefix) if self.marks_segments else None)
 
     def split(self, words: Segmentation, *, leading_space: bool = True) -> Pieces:
         forms, spaced, is_word = _with_separators(words)

@@ -37,7 +37,12 @@ def print_answers(console: Console, question: str, answers: list[Answer]) -> Non
     console.print(Text.assemble((printable(question), "bold"), f" ({found})"), soft_wrap=True)
     table = _table("Answer", "Score", "Source", "Characters")
     for answer in answers:
-        cells = (answer.text, f"{answer.score:.2f}", answer.source, f"{answer.start}-{answer.end}")
+        spans = (answer, *answer.parts)
+        text, places = (
+            " | ".join(s.text for s in spans),
+            " ".join(f"{s.start}-{s.end}" for s in spans),
+        )
+        cells = (text, f"{answer.score:.2f}", answer.source, places)
         table.add_row(*(Text(printable(str(cell))) for cell in cells))
     if answers:
         console.print(table)

@@ -1,7 +1,5 @@
 """Texts with a class, as a spreadsheet saves them."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +7,7 @@ from pathlib import Path
 from spanwise.document import Document
 from spanwise.errors import DataError
 from spanwise.formats.datasets.items import NO_GRAPH, Labelled
+from spanwise.formats.tables import csv_rows
 
 
 def looks_like_csv(sample: str) -> bool:
@@ -20,11 +19,7 @@ def parse_csv(text: str, path: Path, _: Counter[str]) -> Iterator[Labelled]:
     if found is None:
         raise DataError(f"{path}: the first line must name the columns `text` and `label`.")
     header, delimiter = found
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-    try:
-        rows = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
-    except csv.Error as error:
-        raise DataError(f"{path}, line {reader.line_num}: not valid CSV: {error}.") from None
+    rows = list(csv_rows(text, str(path), delimiter))
     for number, cells in rows[1:]:
         place = f"{path}, line {number}"
         if len(cells) != len(header) or not cells[header.index("label")].strip():

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from spanwise.document import Document, Entity, Mention, MentionKind
+from spanwise.document import Document, Entity, Mention, MentionKind, Span
 from spanwise.errors import DataError
+from spanwise.formats.datasets.details import PronounProblem
 from spanwise.formats.datasets.items import Labelled, split_lines
+from spanwise.text.pronouns import gender_of
 
 _NEEDED = "ID Text Pronoun Pronoun-offset A A-offset A-coref B B-offset B-coref".split()
 
@@ -26,28 +28,38 @@ def parse_gap(text: str, path: Path, _: Counter[str]) -> Iterator[Labelled]:
             continue
         if not row.keys() >= set(_NEEDED):
             raise DataError(f"{place}: expected {len(header)} columns, found {len(cells)}.")
-        yield Labelled(_document(row, place), place)
+        yield _labelled(row, place)
 
 
-def _document(row: dict[str, str], place: str) -> Document:
+def _labelled(row: dict[str, str], place: str) -> Labelled:
     verdicts = [row[f"{name}-coref"].strip().upper() for name in "AB"]
     if not set(verdicts) <= {"TRUE", "FALSE"} or "FALSE" not in verdicts:
         raise DataError(f"{place}: A-coref and B-coref must be TRUE or FALSE, and not both TRUE.")
-    chains = [[_mention(row, name, "name", place)] for name in "AB"] + [[]]
-    meant = verdicts.index("TRUE") if "TRUE" in verdicts else -1
-    chains[meant].append(_mention(row, "Pronoun", "pronoun", place))
+    names = [_mention(row, name, "name", place) for name in "AB"]
+    pronoun = _mention(row, "Pronoun", "pronoun", place)
+    meant = verdicts.index("TRUE") if "TRUE" in verdicts else None
+    chains = [[name] for name in names] + [[]]
+    chains[-1 if meant is None else meant].append(pronoun)
     entities = [
         Entity(index, chain[0].text, "PER", sorted(chain, key=lambda mention: mention.start))
         for index, chain in enumerate(chains)
         if chain
     ]
-    return Document(
+    document = Document(
         row["Text"],
         id=row["ID"],
         entities=entities,
         unlabelled=frozenset(["relations"]),
         annotated=(),
     )
+    problem = PronounProblem(
+        Span(pronoun.start, pronoun.end),
+        tuple(name.text for name in names),
+        meant,
+        "feminine" if gender_of(pronoun.text.lower()) == "she" else "masculine",
+        tuple(Span(name.start, name.end) for name in names),
+    )
+    return Labelled(document, place, detail=problem)
 
 
 def _mention(row: dict[str, str], column: str, kind: MentionKind, place: str) -> Mention:

@@ -1,6 +1,5 @@
 """Sentences and sentence pairs with a class, in GLUE's unquoted TSV."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,7 +7,12 @@ from pathlib import Path
 
 from spanwise.document import Document
 from spanwise.errors import DataError
-from spanwise.formats.datasets.items import NO_GRAPH, Labelled
+from spanwise.formats.datasets.details import GlueMetric, GlueRow
+from spanwise.formats.datasets.items import NO_GRAPH, Labelled, split_lines
+
+GUESSED_SENTIMENT = (
+    "0 and 1 read as SST-2's negative and positive (to keep them, name a column `text`)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,24 +20,28 @@ class _Layout:
     texts: dict[str, str]  # column to the heading that it gets in the text
     label: str
     names: dict[str, str] = field(default_factory=dict)  # for labels that are digits
+    metric: GlueMetric = "accuracy"
 
 
 _COLA_HEADER = ["source", "acceptable", "mark", "sentence"]
 _LAYOUTS = [
     _Layout({"sentence2": "Hypothesis", "sentence1": "Premise"}, "gold_label"),
     _Layout({"sentence2": "Hypothesis", "sentence1": "Premise"}, "label"),
+    _Layout({"sentence1": "First", "sentence2": "Second"}, "score", metric="correlation"),
     _Layout({"question": "Question", "sentence": "Sentence"}, "label"),
     _Layout(
         {"question1": "First", "question2": "Second"},
         "is_duplicate",
         {"0": "different", "1": "paraphrase"},
+        "accuracy_and_f1",
     ),
     _Layout(
         {"#1 string": "First", "#2 string": "Second"},
         "quality",
         {"0": "different", "1": "paraphrase"},
+        "accuracy_and_f1",
     ),
-    _Layout({"sentence": ""}, "acceptable", {"0": "unacceptable", "1": "acceptable"}),
+    _Layout({"sentence": ""}, "acceptable", {"0": "unacceptable", "1": "acceptable"}, "matthews"),
     _Layout({"sentence": ""}, "label", {"0": "negative", "1": "positive"}),
     _Layout({"text": ""}, "label"),
 ]
@@ -52,43 +60,60 @@ _DESCRIPTIONS = {
 
 
 def looks_like_glue(sample: str) -> bool:
-    return _header(sample.lstrip().partition("\n")[0]) is not None
+    return _header(split_lines(sample.lstrip())[0]) is not None
 
 
 def parse_glue(text: str, path: Path, repairs: Counter[str]) -> Iterator[Labelled]:
-    """Digits get the names that they have in the GLUE task with these columns."""
-    lines = [(n, line) for n, line in enumerate(re.split(r"\r?\n", text), 1) if line.strip()]
+    """In the documents, digits get the names that they have in the GLUE task with these columns."""
+    lines = [(n, line) for n, line in enumerate(split_lines(text), 1) if line.strip()]
     found = _header(lines[0][1]) if lines else None
     if found is None:
         raise DataError(f"{path}: the first line has no GLUE header, nor `text` and `label`.")
     header, layout = found
-    rows = [(n, line.split("\t")) for n, line in lines[header is not _COLA_HEADER :]]
-    for number, cells in rows:
-        if len(cells) != len(header) or not cells[header.index(layout.label)].strip():
-            raise DataError(
-                f"{path}, line {number}: expected {len(header)} columns with a label, found "
-                f"{len(cells)}."
-            )
-    values = [cells[header.index(layout.label)].strip() for _, cells in rows]
-    names = layout.names if set(values) <= layout.names.keys() else {}
+    rows = list(_rows(lines[header is not _COLA_HEADER :], header, layout, path, repairs))
+    values = {row.get(layout.label) for _, row in rows}
+    names = layout.names if values <= layout.names.keys() else {}
     if "positive" in names.values():  # anyone's file may have these two columns
-        note = "0 and 1 read as SST-2's negative and positive (to keep them, name a column `text`)"
-        repairs[note] = len(rows)
+        repairs[GUESSED_SENTIMENT] = len(rows)
     is_glue_task = bool(names) or "sentence1" in layout.texts
-    for (number, cells), value in zip(rows, values, strict=True):
-        parts = [
-            (title, cells[header.index(column)].strip()) for column, title in layout.texts.items()
-        ]
+    for place, row in rows:
+        parts = ((title, row[column]) for column, title in layout.texts.items())
         content = "\n".join(f"{title}: {part}" if title else part for title, part in parts)
-        label = names.get(value, value)
+        value = row.get(layout.label)
+        label = None if value is None or layout.metric == "correlation" else names.get(value, value)
         described = {label: _DESCRIPTIONS[label]} if is_glue_task and label in _DESCRIPTIONS else {}
+        texts = tuple(row[column] for column in header if column in layout.texts)
+        detail = GlueRow(texts, value, row.get("index", row.get("id")), layout.metric)
         document = Document(content, label=label, unlabelled=NO_GRAPH)
-        yield Labelled(document, f"{path}, line {number}", described)
+        yield Labelled(document, place, described, detail=detail, graded=value is not None)
+
+
+def _rows(
+    lines: list[tuple[int, str]],
+    header: list[str],
+    layout: _Layout,
+    path: Path,
+    repairs: Counter[str],
+) -> Iterator[tuple[str, dict[str, str]]]:
+    for number, line in lines:
+        place, cells = f"{path}, line {number}", [cell.strip() for cell in line.split("\t")]
+        row = dict(zip(header, cells, strict=False))
+        if len(cells) == len(header) and row.get(layout.label) != "":
+            yield place, row
+        elif "is_duplicate" in header and len(cells) < len(header):  # QQP was released with some
+            repairs["lines of QQP that a line break has cut in two, left out"] += 1
+        else:
+            raise DataError(
+                f"{place}: expected {len(header)} columns with a label, found {len(cells)}."
+            )
 
 
 def _header(line: str) -> tuple[list[str], _Layout] | None:
+    """A test file has no column of labels, and begins with one of numbers."""
     cells = [cell.strip().lower() for cell in line.split("\t")]
     if len(cells) == 4 and cells[1] in ("0", "1") and len(cells[2]) < 3 and " " in cells[3]:
         cells = _COLA_HEADER  # CoLA has no header
-    matches = (x for x in _LAYOUTS if {*x.texts, x.label} <= set(cells))
-    return next(((cells, layout) for layout in matches), None)
+    fitting = [layout for layout in _LAYOUTS if layout.texts.keys() <= set(cells)]
+    labelled = [layout for layout in fitting if layout.label in cells]
+    matches = labelled or (fitting if cells[0] in ("index", "id") else [])
+    return (cells, matches[0]) if matches else None

@@ -3,24 +3,49 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from spanwise.document import Document, Entity, Layer, Mention
 from spanwise.errors import DataError
 from spanwise.formats.datasets.chains import TokenSheet
+from spanwise.formats.datasets.details import Detail
 from spanwise.text.prose import tokens_to_prose
 
+D = TypeVar("D", bound=Detail)
 NO_GRAPH: frozenset[Layer] = frozenset(["entities", "relations"])
 
 
 @dataclass(frozen=True, slots=True)
 class Labelled:
-    """`descriptions` holds labels that the format itself names or describes."""
+    """`descriptions` holds labels that the format itself names or describes.
+
+    A record of a benchmark's test file, whose answers are hidden, is not `graded`.
+    """
 
     document: Document
     place: str
     descriptions: Mapping[str, str] = field(default_factory=dict)
     data_format: str = ""
     sheet: TokenSheet | None = None
+    detail: Detail | None = None
+    graded: bool = True
+
+
+def require_graded(items: list[Labelled]) -> list[Labelled]:
+    if hidden := [item for item in items if not item.graded]:
+        raise DataError(
+            f"{hidden[0].place}: the record has no label or `answers`, so it can neither teach nor "
+            "score. For a test file, use `spanwise predict`."
+        )
+    return items
+
+
+def details_of(items: Sequence[Labelled], kind: type[D], wanted: str) -> list[D]:
+    """`wanted` says in words what the task reads."""
+    for item in items:
+        if not isinstance(item.detail, kind):
+            raise DataError(f"{item.place}: this is {item.data_format} data. Give {wanted}.")
+    return [item.detail for item in items if isinstance(item.detail, kind)]
 
 
 def split_lines(text: str) -> list[str]:

@@ -1,14 +1,19 @@
-"""Extractive question answering: SQuAD's JSON and MRQA's lines."""
+"""Extractive question answering: SQuAD's JSON, Quoref's, MultiSpanQA's, and MRQA's lines."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import Any, Literal
 
 import msgspec
 
 from spanwise.document import Answer, Document, Question
-from spanwise.formats.datasets.items import NO_GRAPH, Labelled
+from spanwise.errors import DataError
+from spanwise.formats.datasets.columns import tag_spans
+from spanwise.formats.datasets.items import NO_GRAPH, Labelled, tagged_tokens
+from spanwise.formats.documents import joined_answer
 from spanwise.formats.records import Record
+from spanwise.text.prose import tokens_to_prose
 
 
 class _SquadAnswer(msgspec.Struct):
@@ -18,7 +23,7 @@ class _SquadAnswer(msgspec.Struct):
 
 class _SquadQuestion(msgspec.Struct):
     question: str
-    answers: list[_SquadAnswer]
+    answers: list[_SquadAnswer] | None = None
     id: str | int | None = None
 
 
@@ -34,6 +39,17 @@ class _Article(msgspec.Struct):
 
 class _Squad(msgspec.Struct):
     data: list[_Article]
+
+
+class _Tagged(msgspec.Struct):
+    question: list[str]
+    context: list[str]
+    label: list[Literal["B", "I", "O"]] | None = None
+    id: str | int | None = None
+
+
+class _MultiSpan(msgspec.Struct):
+    data: list[_Tagged]
 
 
 class _Detected(msgspec.Struct):
@@ -52,21 +68,52 @@ class _Mrqa(msgspec.Struct):
     qas: list[_MrqaQuestion]
 
 
-def parse_squad(records: Iterable[Record], repairs: Counter[str]) -> Iterator[Labelled]:
-    """A document for each paragraph, with its article's title as the id."""
+def dialect(fields: dict[str, Any]) -> str:
+    """Three data sets keep their records under `data`."""
+    match fields["data"]:
+        case [{"context": list()}, *_]:
+            return "multispanqa"
+        case [{"paragraphs": [{"context_id": _}, *_]}, *_] if "version" not in fields:
+            return "quoref"
+    return "squad"
+
+
+def parse_squad(
+    records: Iterable[Record], repairs: Counter[str], *, as_parts: bool = False
+) -> Iterator[Labelled]:
+    """A document for each paragraph, with its article's title as the id.
+
+    A question's `answers` are alternatives in SQuAD, and in Quoref the parts of one answer.
+    """
     for record in records:
         for a, article in enumerate(record.parse(_Squad).data, start=1):
             for p, paragraph in enumerate(article.paragraphs, start=1):
                 at = Record(f"{record.place}, article {a}, paragraph {p}", p, None)
-                text = paragraph.context
-                questions = [
-                    Question(q.question, [_placed(at, text, x, repairs) for x in q.answers], q.id)
-                    for q in paragraph.qas
-                ]
+                text, questions = paragraph.context, []
+                for asked in paragraph.qas:
+                    spans = [_placed(at, text, given, repairs) for given in asked.answers or []]
+                    answers = [joined_answer(spans)] if as_parts and spans else spans
+                    questions.append(Question(asked.question, answers, asked.id))
                 document = Document(
                     text, id=article.title, questions=questions, unlabelled=NO_GRAPH
                 )
-                yield Labelled(document, at.place)
+                graded = all(asked.answers is not None for asked in paragraph.qas)
+                yield Labelled(document, at.place, graded=graded)
+
+
+def parse_multi_span(records: Iterable[Record], _: Counter[str]) -> Iterator[Labelled]:
+    for record in records:
+        for number, raw in enumerate(record.parse(_MultiSpan).data, start=1):
+            place = f"{record.place}, question {number}"
+            if raw.label is not None and len(raw.label) != len(raw.context):
+                raise DataError(f"{place}: `label` needs one tag for each token of `context`.")
+            tags = [tag if tag == "O" else f"{tag}-answer" for tag in raw.label or []]
+            tagged = tagged_tokens(raw.context, tag_spans(tags), place)
+            spans = [Answer(m.start, m.end, m.text) for e in tagged.entities for m in e.mentions]
+            answers = [joined_answer(spans)] if spans else []
+            asked = Question(tokens_to_prose([raw.question])[0], answers, raw.id)
+            document = Document(tagged.text, questions=[asked], unlabelled=NO_GRAPH)
+            yield Labelled(document, place, graded=raw.label is not None)
 
 
 def parse_mrqa(records: Iterable[Record], _: Counter[str]) -> Iterator[Labelled]:

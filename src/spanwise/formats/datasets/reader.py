@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from spanwise.errors import DataError, UsageError, warn
 from spanwise.formats import documents
 from spanwise.formats.datasets import (
     choices,
+    claims,
     classes,
     columns,
     conll,
@@ -24,6 +26,7 @@ from spanwise.formats.datasets import (
     glue,
     questions,
     sentence_pairs,
+    winograd,
 )
 from spanwise.formats.datasets.items import Labelled
 from spanwise.formats.encodings import decode, sample_text
@@ -64,11 +67,15 @@ JSON_FORMATS = {
     "dygie": JsonFormat({"sentences"}, _one_each(dygie.parse_dygie)),
     "tacred": JsonFormat({"subj_start"}, _one_each(sentence_pairs.parse_tacred)),
     "squad": JsonFormat({"data"}, questions.parse_squad),
+    "quoref": JsonFormat(set(), partial(questions.parse_squad, as_parts=True)),
+    "multispanqa": JsonFormat(set(), questions.parse_multi_span),
     "mrqa": JsonFormat({"header", "qas"}, questions.parse_mrqa),
     "mrc-ner": JsonFormat({"entity_label"}, entities.parse_mrc_ner),
     "spans": JsonFormat({"entity_mentions", "sentence"}, entities.parse_spans),
     "race": JsonFormat({"article"}, choices.parse_race),
     "obqa": JsonFormat({"answerKey"}, choices.parse_obqa),
+    "fever": JsonFormat({"claim"}, claims.parse_claims),
+    "fm2": JsonFormat({"retrieved_evidence"}, claims.parse_fool_me_twice),
     "dream": JsonFormat(set(), choices.parse_dream),  # its records are lists
     "spanwise": JsonFormat(
         {"text", "entities"},
@@ -82,9 +89,12 @@ TEXT_FORMATS = {
     "corefud": TextFormat(corefud.looks_like_corefud, corefud.parse_corefud),
     "semeval": TextFormat(sentence_pairs.looks_like_semeval, sentence_pairs.parse_semeval),
     "gap": TextFormat(gap.looks_like_gap, gap.parse_gap),
+    "winogender": TextFormat(winograd.looks_like_winogender, winograd.parse_winogender),
+    "fever-csv": TextFormat(claims.looks_like_claim_table, claims.parse_claim_table),
     "glue": TextFormat(glue.looks_like_glue, glue.parse_glue),
     "csv": TextFormat(classes.looks_like_csv, classes.parse_csv),
     "mctest": TextFormat(lambda sample: "\tAuthor: " in sample[:100], choices.parse_mctest),
+    "winograd": TextFormat(winograd.looks_like_blocks, winograd.parse_blocks),
     "columns": TextFormat(columns.looks_like_columns, columns.parse_columns),
 }
 DATA_FORMATS = sorted([*JSON_FORMATS, *TEXT_FORMATS])
@@ -102,6 +112,7 @@ class DatasetReader:
     data_format: str | None = None
     strict: bool = False
     max_unpacked_mb: int = MAX_UNPACKED_MB
+    unsaid: tuple[str, ...] = ()  # repairs that do not concern the caller
 
     def read(self, path: Path) -> list[Labelled]:
         if self.data_format not in (None, *DATA_FORMATS):
@@ -110,6 +121,20 @@ class DatasetReader:
                 f"Choose from: {', '.join(DATA_FORMATS)}."
             )
         return [item for file in data_files(path) for item in self._read_file(file)]
+
+    def read_format(self, path: Path) -> str:
+        """The format of the first file, without parsing its records."""
+        file = data_files(path)[0]
+        with open_source(file, max_unpacked_mb=self.max_unpacked_mb) as source:
+            if name := self.data_format or _recognise_text(file, sample_text(source.sample)):
+                return name
+            return next(map(_recognise_json, whole(read_records(source))), "")
+
+    def records(self, path: Path) -> Iterator[Record]:
+        """The JSON records of a file or folder as they are, for a scorer."""
+        for file in files_under(path):
+            with open_source(file, max_unpacked_mb=self.max_unpacked_mb) as source:
+                yield from whole(read_records(source))
 
     def _read_file(self, path: Path) -> list[Labelled]:
         repairs: Counter[str] = Counter()
@@ -123,7 +148,8 @@ class DatasetReader:
         if not found:
             raise DataError(f"{path}: the file has no documents.")
         for repair, times in (+repairs).items():
-            warn(f"{path}: {repair}: {times}.")
+            if repair not in self.unsaid:
+                warn(f"{path}: {repair}: {times}.")
         return [replace(item, data_format=name) for item in found]
 
     def _read_json(
@@ -191,9 +217,9 @@ def _recognise_json(record: Record) -> str:
         return "dream"
     for name, data_format in JSON_FORMATS.items():
         # A user's own records may carry any further key, so `text` decides for them.
-        own = "text" in record.fields and name not in ("docred", "spanwise")
+        own = "text" in record.fields and name not in ("docred", "fm2", "spanwise")
         if not own and not data_format.telltale_keys.isdisjoint(record.fields):
-            return name
+            return questions.dialect(record.fields) if name == "squad" else name
     raise record.error(
         f"a record with the keys {list(record.fields)[:8]} is in no known data format. {_CHOICES}"
     )

@@ -25,7 +25,8 @@ class RelationMatrices(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         """(n, width) to (relation, n, width)."""
-        return super().forward(input).unflatten(-1, (-1, self.in_features)).transpose(0, 1)
+        each: Tensor = super().forward(input).unflatten(-1, (-1, self.in_features))
+        return each.transpose(0, 1)
 
 
 class BoundaryEmbedder(nn.Linear):

@@ -17,7 +17,7 @@ from spanwise.learning.pretraining.objective import Batch, Objective
 from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.pretraining.sbo import SpanBoundary
 from spanwise.learning.pretraining.wae import AnchorExtraction
-from spanwise.learning.released import saved_weights
+from spanwise.learning.released import read_config, saved_weights
 from spanwise.learning.task import TaskModel
 from spanwise.text.pieces import PieceTokenizer
 
@@ -47,7 +47,7 @@ class PretrainingModel(TaskModel):
         if missing and "mlm" in self.loss_weights:
             warn(f"The base {base!r} has no masked-LM head, so a new one starts from random.")
         with quiet():  # the output keeps the base's dropout, whatever this run uses
-            self._config = transformers.AutoConfig.from_pretrained(base)
+            self._config = read_config(base)
 
         self.encoder = MaskedLmEncoder(transformer)
         self.encoder.cases.requires_grad_(False)  # a Hugging Face folder has no place for it

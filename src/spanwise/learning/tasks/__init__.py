@@ -7,10 +7,14 @@ from spanwise.learning.backend import TorchBackend
 from spanwise.learning.hardware import choose_device
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.coref.task import CorefTask
+from spanwise.learning.tasks.glue import GlueTask
 from spanwise.learning.tasks.graph.task import GraphTask
+from spanwise.learning.tasks.pronoun.task import PronounTask
+from spanwise.learning.tasks.qa.task import QaTask
 from spanwise.learning.tasks.reader.task import ReaderTask
 from spanwise.learning.tasks.relations.task import RelationsTask
 from spanwise.learning.tasks.sentence_relations import SentenceRelationsTask
+from spanwise.learning.tasks.verify.task import VerifyTask
 from spanwise.runtime.folder import ModelFolder
 
 TASKS: dict[str, type[Task[Any, Any]]] = {
@@ -19,6 +23,10 @@ TASKS: dict[str, type[Task[Any, Any]]] = {
     "relations": RelationsTask,
     "sentence-relations": SentenceRelationsTask,
     "reader": ReaderTask,
+    "qa": QaTask,
+    "glue": GlueTask,
+    "verify": VerifyTask,
+    "pronoun": PronounTask,
 }
 
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-import msgspec
 import numpy as np
 from msgspec import Meta
 from torch import Tensor, nn
@@ -21,17 +19,16 @@ from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.datasets.sentence_pairs import NEGATIVE_LABELS, WRITTEN_LABEL, pair_relation
 from spanwise.formats.documents import UNTYPED
 from spanwise.formats.relation_scores import read_pairs
-from spanwise.learning.architecture import architecture_file, read_architecture
-from spanwise.learning.backend import TorchBackend
 from spanwise.learning.batching import as_tensors, padded_pieces
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.layers.losses import span_loss
 from spanwise.learning.layers.pooling import PooledClassifier
 from spanwise.learning.recipe import DataSource, Recipe, Section, Share, parse_section
-from spanwise.learning.task import Stage, Task, TaskModel
+from spanwise.learning.record_task import RecordTask, Runner
+from spanwise.learning.released import load_pooler
+from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.weights import encoder_of, load_weights
 from spanwise.metrics.labels import Directed, score_relation_classes
-from spanwise.runtime.backend import BackendName, load_backend
 from spanwise.runtime.folder import ModelFolder
 from spanwise.runtime.graph_settings import RelationType
 from spanwise.runtime.sentence_pass import (
@@ -40,11 +37,9 @@ from spanwise.runtime.sentence_pass import (
     SentenceSettings,
     marked_pair_inputs,
 )
-from spanwise.runtime.threads import ordered_map, thread_count
 from spanwise.text.pieces import PieceTokenizer
 from spanwise.view.progress import tracked
 
-_TASK = "sentence-relations"
 _INPUTS = ("piece_ids", "piece_cases", "piece_marks")
 _MARK_SCALE = 0.05  # about the spread of a word embedding
 
@@ -85,17 +80,12 @@ class SentenceModel(TaskModel):
         return logits
 
 
-@dataclass
-class SentenceRelationsTask(Task[Labelled, tuple[Arrays, int]]):
+class SentenceRelationsTask(RecordTask[tuple[Arrays, int], SentenceOptions, SentenceSettings]):
+    name, stage = "sentence-relations", "classify"
+    options, settings_type = SentenceOptions, SentenceSettings
     defaults: ClassVar = {"base": "graph-en", "batch_size": 16, "encoder_lr": 1e-4}
-    options = SentenceOptions
     headline_metrics = ("relation_f1",)
-    metrics = (*headline_metrics, "macro_f1")
-
-    model: SentenceModel
-    tokenizer: PieceTokenizer
-    own_options: SentenceOptions
-    own_settings: SentenceSettings
+    metrics = (*headline_metrics, "relation_precision", "relation_recall", "macro_f1")
 
     @staticmethod
     def read(path: Path, reader: DatasetReader) -> list[Labelled]:
@@ -106,67 +96,48 @@ class SentenceRelationsTask(Task[Labelled, tuple[Arrays, int]]):
         """A base of this task keeps its marks, and its classes if the data has any of them."""
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
         defaults: dict[str, Any] = {"window": min(SentenceOptions().window, encoder.max_pieces)}
-        known = None
-        if isinstance(base, ModelFolder) and base.manifest.task == _TASK:
-            known = base.settings(_TASK, SentenceSettings)
+        if known := cls.inherited(base):
             defaults = {
                 key: getattr(known, key) for key in ("window", "feature_mode", "negative_label")
             }
         options = parse_section(defaults | recipe.model, SentenceOptions, "The recipe's [model]")
         encoder.check_window(options.window)
         settings = _new_settings(options, [record.document for record in records], known)
-        model = SentenceModel(encoder, settings, dropout=options.dropout)
-        if isinstance(base, ModelFolder) and known:
+        model = cls.build(encoder, settings, options)
+        if isinstance(base, str):
+            load_pooler(model.head.pooler, base)
+        elif known:
             keeps_classes = _classes(settings)[: 1 + len(known.classes)] == _classes(known)
             load_weights(model, base, fresh=() if keeps_classes else ("head.classify.",))
         return cls(model, tokenizer, options, settings)
 
-    @classmethod
-    def load(cls, folder: ModelFolder) -> Self:
-        settings = folder.settings(_TASK, SentenceSettings)
-        encoder = Encoder.from_config(read_architecture(folder, Section).encoder, dropout=0)
-        model = SentenceModel(encoder, settings, dropout=0)
-        load_weights(model, folder)
-        return cls(model, folder.tokenizer(), SentenceOptions(), settings)
+    @staticmethod
+    def build(
+        encoder: Encoder, settings: SentenceSettings, options: SentenceOptions
+    ) -> SentenceModel:
+        return SentenceModel(encoder, settings, dropout=options.dropout)
 
     @staticmethod
-    def evaluate(
-        folder: ModelFolder,
-        records: Sequence[Labelled],
-        *,
-        backend: BackendName | None,
-        device: str,
-    ) -> dict[str, float]:
-        return _scores(_saved_pass(folder, backend, device), records)
-
-    @staticmethod
-    def predict(
-        folder: ModelFolder,
-        path: Path,
-        reader: DatasetReader,
-        *,
-        backend: BackendName | None,
-        device: str,
-    ) -> str:
-        """An id and a label on each line, as SpanBERT writes and SemEval's scorer reads."""
-        items, sentences = (
-            read_pairs(path, reader, labelled=False),
-            _saved_pass(folder, backend, device),
+    def score(runner: Runner[SentenceSettings], records: Sequence[Labelled]) -> dict[str, float]:
+        gold = (
+            pair_relation(record.document, runner.settings.negative_label) for record in records
         )
-        directed = sentences.settings.spells_direction
+        return score_relation_classes(zip(gold, _predictions(runner, records), strict=True))
+
+    @staticmethod
+    def submit(runner: Runner[SentenceSettings], path: Path, reader: DatasetReader) -> str:
+        """An id and a label on each line, as SpanBERT writes and SemEval's scorer reads."""
+        items, directed = read_pairs(path, reader, labelled=False), runner.settings.spells_direction
         lines = []
         for number, (item, found) in enumerate(
-            zip(items, _predictions(sentences, items), strict=True)
+            zip(items, _predictions(runner, items), strict=True)
         ):
-            label = sentences.settings.negative_label
+            label = runner.settings.negative_label
             if found:
                 label = found[0] + ("(e2,e1)" if found[1] else "(e1,e2)") * directed
             fields = (number if item.document.id is None else item.document.id, label)
             lines.append("\t".join(" ".join(str(field).split()) for field in fields) + "\n")
         return "".join(lines)
-
-    def continues(self, base: ModelFolder | str) -> bool:
-        return isinstance(base, ModelFolder) and base.manifest.task == _TASK
 
     def examples(
         self, records: Sequence[Labelled], source: DataSource, random: np.random.Generator
@@ -190,35 +161,14 @@ class SentenceRelationsTask(Task[Labelled, tuple[Arrays, int]]):
     def length(self, example: tuple[Arrays, int]) -> int:
         return len(example[0]["piece_ids"])
 
-    @staticmethod
-    def text(record: Labelled) -> str:
-        return record.document.text
-
     def collate(self, examples: Sequence[tuple[Arrays, int]]) -> dict[str, Any]:
         batch = padded_pieces([inputs for inputs, _ in examples], self.own_settings.window)
         batch["classes"] = np.array([number for _, number in examples])
         return {**as_tensors(batch), "counts": {"class": len(examples)}}
 
-    def validate(self, records: Sequence[Labelled]) -> dict[str, float]:
-        return _scores(
-            SentencePass(self.own_settings, self.tokenizer, TorchBackend(self.model)), records
-        )
-
     def sample_inputs(self) -> dict[str, Arrays]:
         ids = np.r_[self.tokenizer.frame.prefix, np.arange(7), self.tokenizer.frame.suffix]
         return {"classify": {"piece_ids": ids, "piece_cases": 0 * ids, "piece_marks": ids % 3}}
-
-    def resolved_options(self) -> dict[str, Any]:
-        chosen = {
-            key: getattr(self.own_settings, key) for key in ("feature_mode", "negative_label")
-        }
-        return dict(msgspec.to_builtins(self.own_options)) | chosen
-
-    def settings(self) -> dict[str, Any]:
-        return dict(msgspec.to_builtins(self.own_settings))
-
-    def files(self) -> dict[str, bytes]:
-        return architecture_file(self.own_options, Section, self.model.encoder)
 
 
 def _new_settings(
@@ -267,25 +217,15 @@ def _inputs(record: Labelled, settings: SentenceSettings, tokenizer: PieceTokeni
         raise DataError(f"{record.place}: {error}") from None
 
 
-def _saved_pass(folder: ModelFolder, backend: BackendName | None, device: str) -> SentencePass:
-    settings, threads = folder.settings(_TASK, SentenceSettings), thread_count(None)
-    engine = load_backend(folder, settings.stages, backend=backend, device=device, threads=threads)
-    return SentencePass(settings, folder.tokenizer(), engine, threads, str(folder.path))
-
-
-def _predictions(sentences: SentencePass, records: Sequence[Labelled]) -> Iterator[Directed | None]:
-    classes = _classes(sentences.settings)
-    if unknown := sentences.settings.unknown_types(record.document for record in records):
+def _predictions(
+    runner: Runner[SentenceSettings], records: Sequence[Labelled]
+) -> list[Directed | None]:
+    settings, classes = runner.settings, _classes(runner.settings)
+    if unknown := settings.unknown_types(record.document for record in records):
         warn(f"Entity types that training never saw are read as no type: {', '.join(unknown)}.")
+    sentences = SentencePass(settings, runner.tokenizer, runner.backend)
 
     def classify(record: Labelled) -> Directed | None:
-        return classes[
-            sentences.logits(_inputs(record, sentences.settings, sentences.tokenizer)).argmax()
-        ]
+        return classes[sentences.logits(_inputs(record, settings, runner.tokenizer)).argmax()]
 
-    return ordered_map(classify, tracked(records, "Reading"), threads=sentences.threads)
-
-
-def _scores(sentences: SentencePass, records: Sequence[Labelled]) -> dict[str, float]:
-    gold = (pair_relation(record.document, sentences.settings.negative_label) for record in records)
-    return score_relation_classes(zip(gold, _predictions(sentences, records), strict=True))
+    return runner.map(classify, records)

@@ -21,7 +21,7 @@ from spanwise.runtime.reader_settings import (
     option_query,
 )
 from spanwise.text.pieces import PieceTokenizer
-from spanwise.text.windows import Window
+from spanwise.text.windows import Window, Windowing
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,8 @@ def record_queries(
         for index, option in enumerate(question.options):
             yield Query(option_query(question.question, option), relevant=index == question.choice)
         if not question.options:
-            yield Query(question.question, [(a.start, a.end) for a in question.answers])
+            parts = (part for answer in question.answers for part in (answer, *answer.parts))
+            yield Query(question.question, [(part.start, part.end) for part in parts])
 
     spans = labelled_spans(document)
     absent = sorted(record.entity_labels.keys() - {label for _, label in spans})
@@ -75,23 +76,40 @@ def record_examples(
     """A window without the whole reply is an example of there being none."""
     passage = Passage.of(record.document.text, tokenizer)
     for query in queries:
-        try:
-            windowing = query_windowing(settings, tokenizer, query.text, finding=query.finding)
-        except UsageError:
-            raise DataError(
-                f"{record.place}: the query {query.text[:40]!r}... takes more than half the "
-                "window. Shorten it, or raise `model.window`."
-            ) from None
-        replies = [passage.words.covering_words(*span) for span in query.spans or []]
-        notes["spans left out for covering no word"] += replies.count(None)
-        notes["unfindable spans of more words than `model.longest_span`"] += sum(
-            last - first >= settings.longest_span for first, last in filter(None, replies)
-        )
+        windowing = training_windowing(record, settings, tokenizer, query.text, query.finding)
+        replies = reply_words(passage, query.spans or [], settings.longest_span, notes)
         for window in windowing.plan(passage.words, passage.pieces):
             inputs = windowing.inputs(passage.pieces, window)
             cells = reply_cells(replies, window, inputs)
             extracts = query.spans is not None
             yield ReaderExample(inputs, cells if extracts else None, query.relevant or bool(cells))
+
+
+def training_windowing(
+    record: ReaderRecord,
+    settings: ReaderSettings,
+    tokenizer: PieceTokenizer,
+    query: str,
+    finding: bool = False,
+) -> Windowing:
+    try:
+        return query_windowing(settings, tokenizer, query, finding=finding)
+    except UsageError:
+        raise DataError(
+            f"{record.place}: the query {query[:40]!r}... takes more than half the window. "
+            "Shorten it, or raise `model.window`."
+        ) from None
+
+
+def reply_words(
+    passage: Passage, spans: Sequence[tuple[int, int]], longest: float, notes: Counter[str]
+) -> list[tuple[int, int] | None]:
+    replies = [passage.words.covering_words(*span) for span in spans]
+    notes["spans left out for covering no word"] += replies.count(None)
+    notes["unfindable spans of more words than `model.longest_span`"] += sum(
+        last - first >= longest for first, last in filter(None, replies)
+    )
+    return replies
 
 
 def reply_cells(

@@ -14,7 +14,7 @@ from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.reader.options import PmrLoss, ReaderOptions
 from spanwise.runtime.reader_settings import ReaderSettings
 
-_READ = Stage(
+READ = Stage(
     {
         "piece_ids": ("piece",),
         "piece_cases": ("piece",),
@@ -50,7 +50,7 @@ class ReaderModel(TaskModel):
             else StartEndExtractor(encoder.width)
         )
         self.shape, self.longest_span = shape, settings.longest_span
-        self.stages = {"read": _READ}
+        self.stages = {"read": READ}
         self.loss_weights = {"span": 1.0, "relevance": 1.0}
         self._loss = options.loss
 

@@ -27,6 +27,7 @@ class ReaderRecord:
     entity_labels: Mapping[str, str]  # to their descriptions; empty if entities are not annotated
     class_labels: Mapping[str, str]
     nested: bool
+    graded: bool = True
 
     def described(self, first: Mapping[str, str], last: Mapping[str, str]) -> Self:
         """With the descriptions of `first`, or else its own, or else those of `last`."""
@@ -63,6 +64,7 @@ def reader_records(items: Sequence[Labelled]) -> list[ReaderRecord]:
             {} if "entities" in item.document.unlabelled else entity_labels,
             {} if item.document.label is None else class_labels,
             nested,
+            item.graded,
         )
         for item in items
     ]

@@ -8,9 +8,11 @@ import numpy as np
 
 from spanwise.decoding.matches import best_threshold
 from spanwise.document import Document, Question
+from spanwise.errors import warn
 from spanwise.formats.records import dump_json
 from spanwise.learning.tasks.reader.records import ReaderRecord
-from spanwise.metrics.answers import answer_scores, score_answers
+from spanwise.metrics.answer_sets import score_answer_sets
+from spanwise.metrics.answers import answer_scores, part_texts, score_answers
 from spanwise.metrics.labels import labelled_spans, score_classes, score_entities
 from spanwise.runtime.reader_pass import Passage, ReaderPass
 from spanwise.runtime.reader_results import as_answer, classified, with_entities
@@ -19,6 +21,7 @@ from spanwise.runtime.threads import ordered_map
 from spanwise.view.progress import tracked
 
 _FEWEST_TO_FIT = 20
+_SET_FORMATS = {"quoref", "multispanqa"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +79,12 @@ def _answerable(predictions: Sequence[Prediction]) -> Counter[bool]:
 
 
 def _answered(predictions: Sequence[Prediction], min_margin: float) -> list[Document]:
-    """Where every question has an answer, as in SQuAD 1.1, a reader is made to give one."""
-    cut = min_margin if _answerable(predictions)[False] else -np.inf
+    """Where every question has an answer, as in SQuAD 1.1, a reader is made to give one.
+
+    A test file does not say so. There the model's own cut applies, but for Quoref's kind.
+    """
+    always = all(p.record.data_format in _SET_FORMATS and not p.record.graded for p in predictions)
+    cut = min_margin if _answerable(predictions)[False] and not always else -np.inf
     return [prediction.answered(cut) for prediction in predictions]
 
 
@@ -108,7 +115,11 @@ def score_predictions(predictions: Sequence[Prediction], min_margin: float) -> d
         for record, given in pairs
         for pair in zip(record.document.questions, given.questions, strict=True)
     ]
-    scores = score_answers((gold, _text(given)) for gold, given in questions if not gold.options)
+    extractive = [(gold, given) for gold, given in questions if not gold.options]
+    if _has_parts(predictions):
+        scores = score_answer_sets((gold, _parts(given)) for gold, given in extractive)
+    else:
+        scores = score_answers((gold, _text(given)) for gold, given in extractive)
     if choices := [gold.choice == given.choice for gold, given in questions if gold.options]:
         scores["choice_accuracy"] = 100 * sum(choices) / len(choices)
     if tagged := [(r.document, given) for r, given in pairs if r.entity_labels]:
@@ -122,8 +133,13 @@ def submission(predictions: Sequence[Prediction], min_margin: float) -> str:
     """SQuAD's {id: answer}, GLUE's TSV, {id: option} for multiple choice, or else documents."""
     formats = {prediction.record.data_format for prediction in predictions}
     documents = _answered(predictions, min_margin)
-    if formats <= {"squad", "mrqa", "dream", "race", "mctest", "obqa"}:
-        return dump_json({q.id: _text(q) for d in documents for q in d.questions}) + "\n"
+    if formats <= {*_SET_FORMATS, "squad", "mrqa", "dream", "race", "mctest", "obqa"}:
+        questions = [question for document in documents for question in document.questions]
+        written = _parts if formats <= _SET_FORMATS else _text
+        answers = {question.id: written(question) for question in questions}
+        if lost := len(questions) - len(answers):
+            warn(f"Questions that share their id with a later one, whose answer stands: {lost}.")
+        return dump_json(answers) + "\n"
     if formats == {"glue"}:
         rows = [f"{index}\t{document.label}\n" for index, document in enumerate(documents)]
         return "".join(["index\tprediction\n", *rows])
@@ -133,4 +149,17 @@ def submission(predictions: Sequence[Prediction], min_margin: float) -> str:
 def _text(question: Question) -> str:
     if question.choice is not None:
         return question.options[question.choice]
-    return question.answers[0].text if question.answers else ""
+    return " ".join(_parts(question))
+
+
+def _parts(question: Question) -> list[str]:
+    return part_texts(question.answers[0]) if question.answers else []
+
+
+def _has_parts(predictions: Sequence[Prediction]) -> bool:
+    """Whether Quoref's measure applies, and not SQuAD's."""
+    return any(
+        record.data_format in _SET_FORMATS
+        or any(answer.parts for asked in record.document.questions for answer in asked.answers)
+        for record in (prediction.record for prediction in predictions)
+    )

@@ -4,22 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import msgspec
 import numpy as np
 
-from spanwise.arrays import Arrays
-from spanwise.errors import ModelError, UsageError, warn
-from spanwise.formats.datasets import DatasetReader
-from spanwise.learning.backend import TorchBackend
+from spanwise.errors import UsageError, warn
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.recipe import DataSource, Recipe, parse_section
-from spanwise.learning.released import released_head
-from spanwise.learning.task import Task
-from spanwise.learning.tasks.reader import scoring
+from spanwise.learning.released import load_head, released_head
 from spanwise.learning.tasks.reader.examples import (
     ReaderExample,
     collate,
@@ -28,14 +21,12 @@ from spanwise.learning.tasks.reader.examples import (
 )
 from spanwise.learning.tasks.reader.model import Architecture, HeadShape, ReaderModel
 from spanwise.learning.tasks.reader.options import ReaderOptions
-from spanwise.learning.tasks.reader.records import ReaderRecord, reader_records, sample_shots
+from spanwise.learning.tasks.reader.reading import ReadingTask, as_known
+from spanwise.learning.tasks.reader.records import ReaderRecord
 from spanwise.learning.weights import load_weights
-from spanwise.runtime.backend import BackendName, load_backend
 from spanwise.runtime.folder import ARCHITECTURE, ModelFolder
 from spanwise.runtime.reader import DEFAULT_READER
-from spanwise.runtime.reader_pass import Passage, ReaderPass, query_windowing
-from spanwise.runtime.reader_settings import STAGES, Head, ReaderSettings
-from spanwise.runtime.threads import thread_count
+from spanwise.runtime.reader_settings import Head, ReaderSettings
 from spanwise.text.pieces import PieceTokenizer
 from spanwise.view.progress import tracked
 
@@ -43,28 +34,12 @@ from spanwise.view.progress import tracked
 _WINDOW, _FIND_WINDOW, _LONGEST_SPAN = 384, 192, 30
 
 
-@dataclass
-class ReaderTask(Task[ReaderRecord, ReaderExample]):
+class ReaderTask(ReadingTask[ReaderExample, ReaderOptions, ReaderModel]):
     defaults: ClassVar = {"base": DEFAULT_READER, "batch_size": 12, "head_lr": 2e-4}
     enough_steps = 200
     options = ReaderOptions
     headline_metrics = ("f1", "entity_f1", "accuracy", "choice_accuracy")
     metrics = (*headline_metrics, "exact_match")
-
-    model: ReaderModel
-    tokenizer: PieceTokenizer
-    reader_options: ReaderOptions
-    reader_settings: ReaderSettings
-
-    @staticmethod
-    def read(path: Path, reader: DatasetReader) -> list[ReaderRecord]:
-        return reader_records(reader.read(path))
-
-    @staticmethod
-    def sample(
-        records: Sequence[ReaderRecord], shots: int, random: np.random.Generator
-    ) -> list[ReaderRecord]:
-        return sample_shots(records, shots, random)
 
     @classmethod
     def start(
@@ -92,14 +67,12 @@ class ReaderTask(Task[ReaderRecord, ReaderExample]):
         return cls(model, tokenizer, options, settings)
 
     @classmethod
-    def released(cls, checkpoint: str) -> Self | None:
-        """Another tool's checkpoint as it is; None if it has no head to read with."""
-        encoder, tokenizer = Encoder.pretrained(checkpoint, dropout=0)
-        found = released_head(checkpoint)
-        if found is None:
-            return None
-        options, settings = ReaderOptions(), _default_settings(found[0], encoder)
-        return cls(_with_head(encoder, settings, options, found[1]), tokenizer, options, settings)
+    def released(
+        cls, encoder: Encoder, tokenizer: PieceTokenizer, head: Head, weights: dict[str, Any]
+    ) -> Self:
+        """Another tool's checkpoint as it is, with the head that was found in it."""
+        options, settings = ReaderOptions(), _default_settings(head, encoder)
+        return cls(_with_head(encoder, settings, options, weights), tokenizer, options, settings)
 
     @classmethod
     def load(cls, folder: ModelFolder) -> Self:
@@ -109,71 +82,20 @@ class ReaderTask(Task[ReaderRecord, ReaderExample]):
         load_weights(model, folder)
         return cls(model, folder.tokenizer(), options, settings)
 
-    @staticmethod
-    def evaluate(
-        folder: ModelFolder,
-        records: Sequence[ReaderRecord],
-        *,
-        backend: BackendName | None,
-        device: str,
-    ) -> dict[str, float]:
-        return scoring.score_predictions(*_predict(folder, records, backend, device))
-
-    @staticmethod
-    def predict(
-        folder: ModelFolder,
-        path: Path,
-        reader: DatasetReader,
-        *,
-        backend: BackendName | None,
-        device: str,
-    ) -> str:
-        return scoring.submission(*_predict(folder, ReaderTask.read(path, reader), backend, device))
-
     def examples(
         self, records: Sequence[ReaderRecord], source: DataSource, random: np.random.Generator
     ) -> list[ReaderExample]:
         notes: Counter[str] = Counter()
         found: list[ReaderExample] = []
-        for record in tracked(_as_known(records, self.reader_settings), f"Preparing {source.path}"):
+        for record in tracked(as_known(records, self.reader_settings), f"Preparing {source.path}"):
             queries = record_queries(record, self.reader_options, random)
             found += record_examples(record, queries, self.reader_settings, self.tokenizer, notes)
         for note, times in (+notes).items():
             warn(f"{source.path}: {note}: {times}.")
         return found
 
-    def length(self, example: ReaderExample) -> int:
-        return len(example.inputs["piece_ids"])
-
-    @staticmethod
-    def text(record: ReaderRecord) -> str:
-        return record.document.text
-
     def collate(self, examples: Sequence[ReaderExample]) -> dict[str, Any]:
         return collate(examples, self.reader_settings.window, self.reader_options.loss)
-
-    def validate(self, records: Sequence[ReaderRecord]) -> dict[str, float]:
-        settings = self.reader_settings
-        reader = ReaderPass(settings, self.tokenizer, TorchBackend(self.model))
-        predictions = scoring.predict_all(reader, _as_known(records, settings))
-        if self.reader_options.min_margin is None and scoring.can_fit_min_margin(predictions):
-            settings = msgspec.structs.replace(
-                settings, min_margin=scoring.fit_min_margin(predictions)
-            )
-        self.reader_settings = settings
-        return scoring.score_predictions(predictions, settings.min_margin)
-
-    def sample_inputs(self) -> dict[str, Arrays]:
-        passage = Passage.of("I saw it, a lot.", self.tokenizer)
-        windowing = query_windowing(self.reader_settings, self.tokenizer, "?")
-        window = next(windowing.plan(passage.words, passage.pieces))
-        return {"read": windowing.inputs(passage.pieces, window)}
-
-    def resolved_options(self) -> dict[str, Any]:
-        return dict(msgspec.to_builtins(self.reader_options))
-
-    def settings(self) -> dict[str, Any]:
-        return dict(msgspec.to_builtins(self.reader_settings))
 
     def files(self) -> dict[str, bytes]:
         saved = Architecture(head=self.model.shape, encoder=self.model.encoder.config)
@@ -194,12 +116,7 @@ def _with_head(
     inner = weights.get("classifier1.bias")
     shape = HeadShape() if inner is None else HeadShape(inner_width=len(inner))
     model = ReaderModel(encoder, settings, options, shape)
-    try:
-        model.extractor.load_state_dict(weights)
-    except RuntimeError:
-        raise ModelError(
-            f"The checkpoint's head does not fit its encoder. It has the weights {sorted(weights)}."
-        ) from None
+    load_head(model.extractor, weights)
     return model
 
 
@@ -247,21 +164,3 @@ def _new_settings(
         min_score=options.min_score or (0.5 if entity_labels else base.min_score),
         nested=any(record.nested for record in records) if entity_labels else base.nested,
     )
-
-
-def _as_known(records: Sequence[ReaderRecord], settings: ReaderSettings) -> list[ReaderRecord]:
-    """The records with the descriptions that the model has for their labels."""
-    return [r.described(settings.entity_labels | settings.class_labels, {}) for r in records]
-
-
-def _predict(
-    folder: ModelFolder, records: Sequence[ReaderRecord], backend: BackendName | None, device: str
-) -> tuple[list[scoring.Prediction], float]:
-    settings, threads = folder.settings("reader", ReaderSettings), thread_count(None)
-    if settings.head != "pmr" and any(r.entity_labels or r.class_labels for r in records):
-        raise ModelError(
-            f"The model {folder.path} only answers questions, and the data has labels."
-        )
-    engine = load_backend(folder, STAGES, backend=backend, device=device, threads=threads)
-    reader = ReaderPass(settings, folder.tokenizer(), engine, threads)
-    return scoring.predict_all(reader, _as_known(records, settings)), settings.min_margin

@@ -1,0 +1,50 @@
+"""Claims that are fit to learn from: no label may show in the mere number of sentences."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from spanwise.corpus.similarity import Bm25
+from spanwise.errors import DataError, warn
+from spanwise.formats.datasets import DatasetReader, Labelled
+from spanwise.formats.datasets.details import Claim, Evidence
+from spanwise.formats.datasets.items import details_of
+from spanwise.metrics.claims import MOST_EVIDENCE
+
+
+def read_claims(path: Path, reader: DatasetReader) -> list[Labelled]:
+    items = reader.read(path)
+    claims = details_of(items, Claim, "claims with evidence, as KGAT's lines")
+    for item, claim in zip(items, claims, strict=True):
+        if claim.evidence is None:
+            raise DataError(
+                f"{item.place}: the claim has no sentences of `evidence`. Retrieve some first; "
+                "FEVER's own files only serve `spanwise score fever`."
+            )
+    without, others = (
+        {c.label for c in claims if bool(c.evidence) == has} for has in (False, True)
+    )
+    if len(without) != 1 or not others or without <= others:
+        return items
+    warn(
+        f"{path}: exactly the claims labelled {without.pop()} have no evidence, which gives that "
+        f"label away. So every claim is filled up to {MOST_EVIDENCE} sentences with the file's "
+        "best matches."
+    )
+    return [replace(i, detail=c) for i, c in zip(items, with_retrieved(claims), strict=True)]
+
+
+def with_retrieved(claims: list[Claim]) -> list[Claim]:
+    """Each keeps its own evidence, and gets the rest by BM25 from that of all the claims."""
+    pool = list(dict.fromkeys(item for claim in claims for item in claim.evidence or ()))
+    index = Bm25([f"{item.page.replace('_', ' ')} {item.text}" for item in pool])
+    count = min(MOST_EVIDENCE, len(pool))
+
+    def filled(claim: Claim) -> tuple[Evidence, ...]:
+        own, scores = claim.evidence or (), index.scores(claim.text)
+        best = np.argpartition(-scores, count - 1)[:count]
+        found = (pool[i] for i in best[np.lexsort((best, -scores[best]))])
+        return tuple(dict.fromkeys([*own, *found]))[: max(count, len(own))]
+
+    return [replace(claim, evidence=filled(claim)) for claim in claims]

@@ -1,0 +1,49 @@
+"""Which pass runs a folder that `Reader` can load."""
+
+import msgspec
+
+from spanwise.errors import ModelError, UsageError
+from spanwise.runtime.backend import Backend, BackendName, load_backend
+from spanwise.runtime.class_pass import CLASS_STAGE, ClassPass, GlueSettings
+from spanwise.runtime.folder import ModelFolder
+from spanwise.runtime.qa_pass import QaPass
+from spanwise.runtime.reader_pass import ReaderPass
+from spanwise.runtime.reader_settings import STAGES, ReaderSettings
+from spanwise.text.pieces import PieceTokenizer
+
+
+def pass_for(
+    settings: ReaderSettings, tokenizer: PieceTokenizer, backend: Backend, threads: int = 1
+) -> ReaderPass:
+    kinds = {"span": QaPass, "count": QaPass, "tags": QaPass, "classes": ClassPass}
+    return kinds.get(settings.head, ReaderPass)(settings, tokenizer, backend, threads)
+
+
+def load_pass(
+    folder: ModelFolder,
+    *,
+    backend: BackendName | None,
+    device: str,
+    threads: int,
+    window: int | None = None,
+) -> ReaderPass:
+    settings, stages = _settings(folder)
+    if window is not None:
+        if not 16 <= window <= settings.max_window:
+            raise UsageError(f"The window must be 16 to {settings.max_window}, not {window}.")
+        settings = msgspec.structs.replace(settings, window=window)
+    engine = load_backend(folder, stages, backend=backend, device=device, threads=threads)
+    return pass_for(settings, folder.tokenizer(), engine, threads)
+
+
+def _settings(folder: ModelFolder) -> tuple[ReaderSettings, tuple[str, ...]]:
+    task = folder.manifest.task
+    if task != "glue":
+        return folder.settings("qa" if task == "qa" else "reader", ReaderSettings), STAGES
+    settings = folder.settings(task, GlueSettings)
+    if settings.n_texts > 1 or settings.bounds:
+        raise ModelError(
+            f"The model {folder.path} reads pairs of texts or gives numbers. Run it on a table "
+            "with `spanwise predict`."
+        )
+    return settings, (CLASS_STAGE,)
