@@ -18,6 +18,7 @@ from spanwise.learning.layers.losses import (
 from spanwise.learning.layers.references import reference_loss
 from spanwise.learning.layers.relations import GroupedBilinear, PathReasoner, pool_entities
 from spanwise.learning.layers.spans import SpanScorer
+from spanwise.learning.rounding import rounded_without_bias
 
 
 @pytest.fixture(autouse=True)
@@ -126,3 +127,17 @@ def test_the_reference_loss_sums_over_every_path_to_the_entity():
         return sum(p[earlier] * reaches(earlier) for earlier in range(mention))
 
     assert_close(reference_loss(choices, owners, owners[2:].bool()), -reaches(4).log())
+
+
+def test_int8_keeps_a_change_of_less_than_half_a_step():
+    torch.manual_seed(0)
+    layer, inputs = torch.nn.Linear(512, 64, bias=False), torch.ones(512)
+    steps = torch.randint(-40, 40, (64, 512)).float().index_fill(1, torch.tensor(0), 64)
+    layer.weight.data = (steps + 0.2 * (steps < 64)) / 100
+    wanted = layer(inputs)
+    with rounded_without_bias(layer, smallest=1):
+        torch.testing.assert_close(
+            layer.weight * 100, (layer.weight * 100).round(), atol=1e-3, rtol=0
+        )
+        assert (layer(inputs) - wanted).abs().mean() < 0.1  # the nearest step would lose 1.02
+    assert torch.equal(layer(inputs), wanted)

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from spanwise.arrays import Arrays
 from spanwise.errors import ModelError, UsageError
 from spanwise.formats.files import atomic_path
 from spanwise.learning.backend import TorchBackend
+from spanwise.learning.rounding import rounded_without_bias
 from spanwise.learning.task import Task, TaskModel
 from spanwise.learning.weights import WEIGHT_INDEX, write_weight_index
 from spanwise.runtime.folder import (
@@ -57,7 +58,11 @@ def export_model(
     samples = task.sample_inputs()
     graphs = {stage: graph_name(stage, precision) for stage in model.stages}
     files = [n for n in folder.manifest.files if not n.endswith(".onnx") and n != WEIGHT_INDEX]
-    with tempfile.TemporaryDirectory() as scratch:
+    rounding = rounded_without_bias(model, smallest=_SMALLEST_QUANTISED)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        rounding if precision == "int8" else nullcontext(),
+    ):
         made = {name: Path(scratch, name) for name in graphs.values()}
         for stage in tracked(list(graphs), "Exporting"):
             _write_graph(model, stage, samples[stage], precision, made[graphs[stage]])
