@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -101,10 +102,10 @@ class Classification:
 class Document:
     """A text and what was found or labelled in it.
 
-    In an extracted document, an entity's id is its index in `entities`. The last four fields
-    matter only to training data: `label` is the text's class, `unlabelled` names the layers that
-    nobody annotated, which differs from there being nothing to find, and `annotated` narrows the
-    entities to some kinds of mention.
+    In an extracted document, an entity's id is its index in `entities`. A source with pages gives
+    the offset at which each starts in `pages`. The last four fields matter only to training data:
+    `label` is the text's class, `unlabelled` names the layers that nobody annotated, which differs
+    from there being nothing to find, and `annotated` narrows the entities to some kinds of mention.
     """
 
     text: str
@@ -112,6 +113,7 @@ class Document:
     entities: list[Entity] = field(default_factory=list, kw_only=True)
     relations: list[Relation] = field(default_factory=list, kw_only=True)
     meta: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    pages: tuple[int, ...] | None = field(default=None, kw_only=True, repr=False)
     label: str | None = field(default=None, kw_only=True, repr=False)
     questions: list[Question] = field(default_factory=list, kw_only=True, repr=False)
     unlabelled: frozenset[Layer] = field(default=frozenset(), kw_only=True, repr=False)
@@ -121,6 +123,10 @@ class Document:
         """The relations as (head name, label, tail name)."""
         names = {entity.id: entity.name for entity in self.entities}
         return [(names[r.head], r.label, names[r.tail]) for r in self.relations]
+
+    def page_at(self, offset: int) -> int | None:
+        """The number of the page that holds a character, from 1; None if there are no pages."""
+        return bisect_right(self.pages, offset) if self.pages else None
 
     def resolved_text(self, *, min_score: float = 0.5) -> ResolvedText:
         """The text with names in place of the pronouns that score at least `min_score`.

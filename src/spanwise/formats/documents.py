@@ -80,7 +80,7 @@ class _Document(msgspec.Struct):
     meta: dict[str, Any] | None = None
     label: _Label | int | None = None
     questions: list[_Question] | None = None
-    pages: Any = None  # says nothing that training needs
+    pages: tuple[int, ...] | None = None
 
 
 _CHILDREN: dict[str, type[msgspec.Struct]] = {
@@ -96,6 +96,8 @@ _CHILDREN: dict[str, type[msgspec.Struct]] = {
 
 def document_to_dict(document: Document) -> dict[str, Any]:
     fields: dict[str, Any] = {"format": FORMAT, "id": document.id, "text": document.text}
+    if document.pages is not None:
+        fields["pages"] = list(document.pages)
     if "entities" not in document.unlabelled:
         fields["entities"] = [asdict(entity) for entity in document.entities]
     if "relations" not in document.unlabelled:
@@ -167,6 +169,7 @@ def parse_document(record: Record) -> Document:
         entities=entities,
         relations=[_relation(record, raw.text, r, ids) for r in raw.relations or []],
         meta=raw.meta or {},
+        pages=raw.pages,
         label=None if raw.label is None else str(raw.label),
         questions=[_question(record, raw.text, question) for question in raw.questions or []],
         unlabelled=frozenset(layer for layer, value in layers.items() if value is None),

@@ -14,7 +14,7 @@ class TextGate:
     max_characters: int
 
     def admit(self, text: str | Document) -> Document:
-        """The text, id and meta alone, without any labels that the document had."""
+        """The text, id, meta and pages alone, without any labels that the document had."""
         source = text if isinstance(text, Document) else Document(text)
         if not isinstance(source.text, str):
             raise TypeError(f"A text must be a str, not {type(source.text).__name__}.")
@@ -23,7 +23,7 @@ class TextGate:
             raise too_long(place, self.max_characters)
         if self.language == "en" and plainly_not_english(source.text):
             warn(f"{place}: the text does not look like English, the only language of this model.")
-        return Document(source.text, id=source.id, meta=source.meta)
+        return Document(source.text, id=source.id, meta=source.meta, pages=source.pages)
 
 
 def checked_score(min_score: float | None) -> float | None:
