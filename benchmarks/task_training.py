@@ -24,9 +24,10 @@ from spanwise.metrics.answers import score_answers
 from spanwise.metrics.glue import score_glue_classes, score_similarities
 from spanwise.text.segmentation import segment
 
-ROBERTA, BERT = "distilbert/distilroberta-base", "google-bert/bert-base-cased"
-SQUAD_TUNED = "distilbert/distilbert-base-cased-distilled-squad"
-FEVER_CLAIMS = 2000
+MASKED_LM, MINILM = "distilbert/distilroberta-base", "sentence-transformers/all-MiniLM-L6-v2"
+RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+SQUAD_TUNED = "distilbert/distilbert-base-cased-distilled-squad"  # reader-en has seen Quoref
+FEVER_CLAIMS = 1000
 PRONOUN_TESTS = ["dpr/test.c.txt", "wsc273/wsc273.txt", "pdp/PDP.txt"]
 PRONOUN_TESTS += ["winogender/all_sentences.tsv", "gap/gap-validation.tsv"]
 READER = DatasetReader()
@@ -62,28 +63,37 @@ def commonest_name(text, question):
 def squad(data, folder):
     shots = data / "qa/mrqa-few-shot/squad/squad-train-seed-42-num-examples-1024.jsonl.gz"
     _, test = squad_by_article(data, "dev-v1.1", folder.parent)
-    trained("qa", folder, train=shots, base=ROBERTA, epochs=5, batch_size=8, encoder_lr=1e-4)
+    trained("qa", folder, train=shots, base=RANKER, epochs=3, batch_size=8, encoder_lr=1e-4)
     guesses = ((q, closest_sentence(text, q.question)) for text, q in questions(test))
     yield test, evaluate(folder, test, READER), score_answers(guesses)
 
 
 def squad2(data, folder):
     train, test = squad_by_article(data, "dev-v2.0-half", folder.parent)
-    trained("qa", folder, train=train, base=SQUAD_TUNED, epochs=1, dev_share=0.15)
+    trained("qa", folder, train=train, base=RANKER, max_steps=400, batch_size=8, encoder_lr=1e-4)
     yield test, evaluate(folder, test, READER), score_answers((q, "") for _, q in questions(test))
 
 
 def quoref(data, folder):
     train, test = quoref_by_article(data, folder.parent)
     model = {"head": folder.name, "window": 512}
-    trained("qa", folder, train=train, base=SQUAD_TUNED, epochs=1, batch_size=4, model=model)
+    trained(
+        "qa",
+        folder,
+        train=train,
+        base=SQUAD_TUNED,
+        max_steps=120,
+        batch_size=4,
+        dev_share=0.01,
+        model=model,
+    )
     guesses = ((q, commonest_name(text, q.question)) for text, q in questions(test))
     yield test, evaluate(folder, test, READER), score_answer_sets(guesses)
 
 
 def glue(data, folder):
     train, test = (data / "glue" / folder.name / name for name in ("train.tsv.gz", "dev.tsv"))
-    trained("glue", folder, train=train, base=ROBERTA, epochs=3, encoder_lr=5e-5, head_lr=1e-4)
+    trained("glue", folder, train=train, base=MINILM, epochs=3, head_lr=2e-4)
     rows = [item.detail for item in READER.read(test)]
     gold, pairs = [row.label for row in rows], [list(map(words, row.texts)) for row in rows]
     if folder.name == "STS-B":
@@ -96,8 +106,7 @@ def glue(data, folder):
 
 def fever(data, folder):
     train, test = (data / f"fever/train-gold/{n}_data_vanilla.csv.gz" for n in ("eval", "test"))
-    base = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    trained("verify", folder, train=train, base=base, max_steps=1200, dev_share=0.02)
+    trained("verify", folder, train=train, base=RANKER, max_steps=350, dev_share=0.01)
     labels = Counter(item.detail.label for item in READER.read(test)[:FEVER_CLAIMS])
     baseline = {"accuracy": 100 * max(labels.values()) / FEVER_CLAIMS}
     yield test, evaluate(folder, test, READER, limit=FEVER_CLAIMS), baseline
@@ -111,9 +120,13 @@ def fever(data, folder):
 
 def dpr(data, folder):
     """The baseline is the same masked LM before tuning. Both are scored in full precision."""
-    trained("pronoun", folder, train=data / "pronouns/dpr/train.c.txt", base=BERT, epochs=5)
+    trained("pronoun", folder, train=data / "pronouns/dpr/train.c.txt", base=MASKED_LM, epochs=4)
     for test in (data / "pronouns" / name for name in PRONOUN_TESTS):
-        yield test, evaluate(folder, test, READER, backend="torch"), evaluate(BERT, test, READER)
+        yield (
+            test,
+            evaluate(folder, test, READER, backend="torch"),
+            evaluate(MASKED_LM, test, READER),
+        )
     test = data / "pronouns" / PRONOUN_TESTS[0]
     yield test.with_name("the same in int8"), evaluate(folder, test, READER), {}
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -71,3 +72,25 @@ def cli(capsys, monkeypatch):
         return SimpleNamespace(status=ended.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("install Chromium to test the pages")
+    from playwright.sync_api import sync_playwright
+
+    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=flags)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab in which any error, or a refusal by the security policy, fails the test."""
+    tab, faults = browser.new_page(viewport={"width": 1300, "height": 800}), []
+    tab.on("pageerror", faults.append)
+    tab.on("console", lambda note: note.type == "error" and faults.append(note.text))
+    yield tab
+    tab.close()
+    assert not [fault for fault in faults if "status of 4" not in str(fault)]

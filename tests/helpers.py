@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
-from spanwise import Document, Entity, Mention
+from spanwise import Document, Entity, Mention, Relation, Span
 from spanwise.formats.documents import best_name
 from spanwise.text.kinds import guess_kind
 
@@ -214,3 +214,24 @@ def assert_well_formed(document, flat_names=True):
         assert 0 <= relation.score <= 1
         assert relation.evidence
         assert all(0 <= span.start < span.end <= len(document.text) for span in relation.evidence)
+
+
+HOSTILE = [
+    '=cmd|"/c calc"!A1',
+    '</script><img src=x onerror="window.ran=1"><!--',
+    'a "b" \\ ]]> &amp; ;=1+1,',
+    "\x1b[2J\x00\x07\ud800 \U0001f600",
+    "`}) DETACH DELETE n //",
+]
+
+
+def hostile_document(words):
+    """`words` stand as the id, the name, the type, the relation and the evidence."""
+    text = f"{words} met Ivo."
+    ivo = Mention(len(text) - 4, len(text) - 1, "Ivo", score=0.9)
+    entities = [
+        Entity(0, words, words, [Mention(0, len(words), words, score=0.9)]),
+        Entity(1, "Ivo", "PER", [ivo]),
+    ]
+    relations = [Relation(0, 1, words, None, 0.75, [Span(0, len(text))])]
+    return Document(text, id=words, entities=entities, relations=relations)

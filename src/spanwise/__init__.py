@@ -14,8 +14,12 @@ from spanwise.document import (
     Span,
 )
 from spanwise.errors import DataError, ModelError, SpanwiseError, SpanwiseWarning, UsageError
+from spanwise.graph import Graph
 
 if TYPE_CHECKING:
+    from spanwise.corpus.exports import save
+    from spanwise.corpus.merging import merge
+    from spanwise.formats.inputs import read_files
     from spanwise.learning.api import train
     from spanwise.runtime.extractor import Extractor
     from spanwise.runtime.reader import Reader
@@ -28,6 +32,7 @@ __all__ = [
     "Document",
     "Entity",
     "Extractor",
+    "Graph",
     "Mention",
     "ModelError",
     "Question",
@@ -37,6 +42,9 @@ __all__ = [
     "SpanwiseError",
     "SpanwiseWarning",
     "UsageError",
+    "merge",
+    "read_files",
+    "save",
     "train",
 ]
 
@@ -44,6 +52,9 @@ __all__ = [
 _HOMES = {
     "Extractor": "spanwise.runtime.extractor",
     "Reader": "spanwise.runtime.reader",
+    "merge": "spanwise.corpus.merging",
+    "save": "spanwise.corpus.exports",
+    "read_files": "spanwise.formats.inputs",
     "train": "spanwise.learning.api",
 }
 

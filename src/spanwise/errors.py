@@ -33,6 +33,8 @@ _EXTRA_MODULES = {
     "tensorboard": ("tensorboard",),
     "corpus": ("mwparserfromhell", "spacy"),
     "cluster": ("distributed",),
+    "documents": ("pypdfium2", "openpyxl"),
+    "serve": ("fastapi", "uvicorn"),
 }
 
 

@@ -84,7 +84,7 @@ def test_a_bad_input_is_named_and_the_others_are_written(cli):
     assert result.status == 1
     assert ids(Path("out.jsonl").read_text()) == ["a.txt"]
     assert "missing\\x1b[2J.txt: no such file" in result.err
-    assert "c.pdf: this is a PDF" in result.err
+    assert "c.pdf: the PDF is damaged" in result.err
 
     assert cli("extract", "c.pdf", "-o", "out.jsonl").status == 1
     assert ids(Path("out.jsonl").read_text()) == ["a.txt"]
@@ -119,7 +119,7 @@ def test_a_corrected_output_trains_the_bundled_model_further(cli, extractor):
     write_jsonl(Path("mine.jsonl"), documents)
     result = cli(*"train graph --train mine.jsonl -o mine --max-steps 1 --set export=none".split())
     assert result.status == 0
-    assert "Dev at step 0: typed_mention_f1 100.0" in result.err
+    assert "Dev at step 0: typed_mention_f1 100," in result.err
     assert json.loads(result.out)["mention_f1"] == 100
     assert (
         "E5, by Wang et al. 2022 at Microsoft; MIT; trained on"

@@ -85,8 +85,8 @@ def test_a_bad_line_costs_only_itself(tmp_path):
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [
-        (b"%PDF-1.7\n", {}, "a PDF"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0", {}, "binary data"),
+        (b"%PDF-1.7\n", {}, "PDF is damaged"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0", {}, "an image"),
         (gzip.compress(b"words " * 999)[:-9], {}, "cut off"),
         ("Zoë and Zoë and ë".encode()[:-1], {}, "byte 18 is not valid UTF-8"),
         (gzip.compress(b"a" * 2_000_000), {"max_unpacked_mb": 1}, "--max-unpacked-mb"),

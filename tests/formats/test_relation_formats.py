@@ -100,9 +100,9 @@ def test_score_docred_on_a_worked_example(tmp_path, cli):
     ]
     assert json.loads(cli("score", "docred", gold, files[0], "--train", files[1]).out) == {
         "relation_f1": 80.0,  # two of three, and both that there are
-        "relation_precision": 66.67,
+        "relation_precision": 66.6667,
         "relation_recall": 100.0,
-        "relation_ign_f1": 66.67,  # a precision of one in two
+        "relation_ign_f1": 66.6667,  # a precision of one in two
         "official_evidence_f1": 40.0,  # one of three, and one of two
     }
 
@@ -121,7 +121,7 @@ def test_score_tacred_counts_a_wrong_direction_as_wrong(tmp_path, cli, lines):
     scores = json.loads(cli("score", "tacred", tmp_path / "gold", tmp_path / "predicted").out)
     assert scores == {
         "relation_f1": 40,
-        "relation_precision": 33.33,
+        "relation_precision": 33.3333,
         "relation_recall": 50,
         "macro_f1": 50,
     }

@@ -11,7 +11,7 @@ import torch
 import transformers
 
 import spanwise
-from spanwise import ModelError, Reader, Span, SpanwiseWarning, UsageError
+from spanwise import DataError, ModelError, Reader, Span, SpanwiseWarning, UsageError
 from spanwise.formats.datasets import DatasetReader
 from spanwise.formats.datasets.details import PronounProblem
 from spanwise.learning.layers.kernel_graph import KernelGraph
@@ -43,12 +43,22 @@ def train(task, recipe, path, **settings):
 def test_a_glue_model_classifies_and_writes_the_files_own_labels(toy_recipe, tmp_path, cli):
     rows = [(fact, int("never" not in fact)) for fact in FACTS]
     path = table(tmp_path / "sst.tsv", "sentence|label", rows)
-    model, scores = train("glue", toy_recipe, path, export="int8")
+    with pytest.warns(SpanwiseWarning, match="read as SST-2's negative and positive"):
+        model, scores = train("glue", toy_recipe, path, export="int8")
     assert scores["glue_score"] == scores["accuracy"] == 100
     test = table(tmp_path / "test.tsv", "index|sentence", [(7, FACTS[0]), (9, FACTS[1])])
     cli("predict", model, test, "-o", tmp_path / "out.tsv")
     assert (tmp_path / "out.tsv").read_text() == "index\tprediction\n7\t1\n9\t0\n"
     assert "line 2: the record has no label" in cli("evaluate", model, test).err
+
+    named = table(tmp_path / "named.tsv", "text|label", [(FACTS[0], "positive"), (FACTS[1], "0")])
+    assert json.loads(cli("evaluate", model, named).out)["accuracy"] == 100
+    (tmp_path / "new.csv").write_text(f"ID,Text\na,{FACTS[1]}\n")
+    write_jsonl(tmp_path / "new.jsonl", [{"id": "a", "text": FACTS[1]}])
+    for name in ("new.csv", "new.jsonl"):
+        written = tmp_path / f"{name}.tsv"
+        cli("predict", model, tmp_path / name, "-o", written)
+        assert written.read_text() == "index\tprediction\na\t0\n"
 
     reader = Reader.load(model)
     assert reader.classify(f"{FACTS[1]} " * 30).label == "negative"
@@ -60,13 +70,21 @@ def test_a_glue_model_classifies_and_writes_the_files_own_labels(toy_recipe, tmp
 
 def test_similarities_are_learned_as_numbers(toy_recipe, tmp_path, cli):
     rows = [(n, FIRMS[n % 3], fact, 1 + 3.5 * ("never" in fact)) for n, fact in enumerate(FACTS)]
-    path = table(tmp_path / "sts.tsv", "index|sentence1|sentence2|score", rows)
+    path = table(tmp_path / "sts.tsv", "index|sentence1|sentence2|label", rows)
     model, scores = train("glue", toy_recipe, path, dev_share=0.3, epochs=16)
     assert scores["pearson"] > 95
     cli("predict", model, path, "-o", tmp_path / "out.tsv")
     found = np.loadtxt(tmp_path / "out.tsv", skiprows=1)[:, 1]
     assert found == pytest.approx([row[3] for row in rows], abs=0.7)
     assert "pairs of texts" in cli("classify", "-", "--model", model).err
+
+
+def test_dev_data_of_another_shape_is_refused_before_training(toy_recipe, tmp_path):
+    path = table(tmp_path / "a.tsv", "text|label", [(FACTS[0], "x"), (FACTS[1], "y")])
+    pairs = table(tmp_path / "b.tsv", "sentence1|sentence2|label", [("a b", "c", "x")])
+    with pytest.raises(DataError, match=r"b\.tsv, line 2: the model reads single texts"):
+        train("glue", toy_recipe, path, dev=pairs)
+    assert not path.with_suffix(".model").exists()
 
 
 @pytest.mark.parametrize("kind", ["wordpiece", "bpe"])
@@ -148,10 +166,11 @@ def test_verdicts_are_learned_and_get_the_fever_score(toy_recipe, tmp_path, cli)
 
 def test_empty_evidence_never_gives_a_label_away(tmp_path):
     rows = [f"{n},1,{1 + n % 2},{fact},\"['{fact}']\"" for n, fact in enumerate(FACTS[:20])]
-    lines = ["id,verifiable,label,claim,evidence", "99,0,0,Ivo Lund likes Cork.,[]", *rows]
-    (tmp_path / "a.csv").write_text("\n".join(lines))
-    with pytest.warns(SpanwiseWarning, match="labelled NOT ENOUGH INFO have no evidence"):
-        first, *others = (item.detail for item in read_claims(tmp_path / "a.csv", DatasetReader()))
+    bare = [f"99,0,{n // 10},Ivo Lund likes Cork.,[]" for n in range(11)]  # one has another label
+    (tmp_path / "a.csv").write_text("\n".join(["id,verifiable,label,claim,evidence", *bare, *rows]))
+    with pytest.warns(SpanwiseWarning, match="nearly always labelled NOT ENOUGH INFO"):
+        claims = [item.detail for item in read_claims(tmp_path / "a.csv", DatasetReader())]
+    first, others = claims[0], claims[len(bare) :]
     assert {len(claim.evidence) for claim in (first, *others)} == {5}
     assert first.evidence[0].text == "Ivo Lund saw Cork."
     assert all(claim.evidence[0].text == claim.text for claim in others)
@@ -214,6 +233,10 @@ def test_pronouns_are_scored_untrained_and_then_learned(
     cli("predict", model, gap, "-o", tmp_path / "out.tsv")
     assert (tmp_path / "out.tsv").read_text() in ("a-1\tTRUE\tFALSE\n", "a-1\tFALSE\tTRUE\n")
     assert cli("score", "gap", gap, tmp_path / "out.tsv").out == cli("evaluate", model, gap).out
+    bare = table(gap, header.replace("|A-coref", "").replace("|B-coref", ""), [row[:6] + row[7:9]])
+    cli("predict", model, bare, "-o", tmp_path / "bare.tsv")
+    assert (tmp_path / "bare.tsv").read_text() == (tmp_path / "out.tsv").read_text()
+    assert "has no label" in cli("evaluate", model, bare).err
 
 
 def test_scoring_pronouns_without_a_masked_lm_head_is_an_error(toy_recipe, schemas, cli):
@@ -278,6 +301,7 @@ def test_spanberts_flags_train_evaluate_and_sweep(toy_recipe, tmp_path, cli, mon
     assert "encoder_lr = 0.005" in (tmp_path / "out/recipe.toml").read_text()
     log = map(json.loads, (tmp_path / "out/metrics.jsonl").read_text().splitlines())
     assert [entry["step"] for entry in log if entry["split"] == "dev"] == list(range(3, 55, 3))
+    assert "The best learning rate is 0.005" in result.err
     cli("spanbert", "glue", *flags, "--eval_test", "--eval_set", "MNLI-mm")
     assert (tmp_path / "out/predictions.tsv").read_text().split()[3::2] == ["neutral", "entailment"]
 

@@ -99,6 +99,18 @@ def test_corefberts_quoref_head_is_kept_and_answers(source, tmp_path, monkeypatc
     assert len(answer.parts) == 1
 
 
+def test_a_released_squad_checkpoint_is_evaluated_as_the_flags_say(source, tmp_path, cli):
+    head = {"qa_outputs.weight": torch.ones(2, 32).tril(9), "qa_outputs.bias": torch.zeros(2)}
+    asked = {"context": "Berg works for Acme Mills in Oslo.", "qas": [{"question": "Who?"}]}
+    (tmp_path / "test.json").write_text(json.dumps({"data": [{"paragraphs": [asked]}]}))
+    flags = ["--do_eval", "--eval_test", "--test_file", tmp_path / "test.json"]
+    flags += ["--max_seq_length", 32, "--max_answer_length", 1]
+    result = cli("spanbert", "squad", *flags, "--output_dir", archive(source, more=head))
+    assert (result.status, "has no answers to score" in result.err) == (0, True)
+    [answer] = json.loads((tmp_path / "archive/predictions.json").read_text()).values()
+    assert len(answer.split()) == 1
+
+
 def test_berts_own_pooler_is_the_start(source):
     pooler = torch.nn.Linear(32, 32)
     released.load_pooler(pooler, str(source))

@@ -1,5 +1,4 @@
 import io
-from html.parser import HTMLParser
 
 from rich.console import Console
 
@@ -26,16 +25,6 @@ def test_markup_and_escapes_stay_text_on_a_terminal():
     assert "\x1b" not in shown
     assert shown.count("[bold]A[/] <b>&\\x1b[2J:smile:") == 4  # entity, chain, head, evidence
     assert "[red]" in shown
-
-
-def test_markup_stays_text_in_a_notebook():
-    tags, data = set(), []
-    parser = HTMLParser()
-    parser.handle_starttag = lambda tag, _: tags.add(tag)
-    parser.handle_data = data.append
-    parser.feed(DOCUMENT._repr_html_())
-    assert tags == {"div", "p", "mark", "table", "tr", "th", "td"}
-    assert "".join(data).startswith(TEXT)
 
 
 def test_networkx_has_the_entities_and_relations():

@@ -8,7 +8,19 @@ from typing import Annotated, Any
 import typer
 
 import spanwise
-from spanwise.cli import evaluate, export, extract, prepare, pretrain, read, score, spanbert, train
+from spanwise.cli import (
+    evaluate,
+    export,
+    extract,
+    merge,
+    prepare,
+    pretrain,
+    read,
+    score,
+    serve,
+    spanbert,
+    train,
+)
 from spanwise.errors import DataError, SpanwiseError, SpanwiseWarning
 
 app = typer.Typer(
@@ -22,6 +34,8 @@ app.command()(extract.extract)
 app.command()(read.ask)
 app.command()(read.find)
 app.command()(read.classify)
+app.command()(merge.merge)
+app.command()(serve.serve)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.predict)

@@ -1,26 +1,35 @@
 """What the reading commands share: inputs in, results out, and a failed input costs only itself."""
 
+import os
+import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import typer
 from rich.console import Console
 
-from spanwise.cli import outputs
-from spanwise.cli.exports import Export
+from spanwise.corpus.exports import Export, choose_format, json_exports
 from spanwise.document import Document
-from spanwise.errors import DataError, SpanwiseError
+from spanwise.errors import DataError, SpanwiseError, UsageError
 from spanwise.formats.inputs import InputReader
 from spanwise.view.console import say
 from spanwise.view.progress import Bar
 
 T = TypeVar("T")
 
+_WIDTH_IN_A_FILE = 100
+_OWN_JSON = re.compile(r'[\s\[]*(\{\s*"format": \d|\]?\s*$)')
+
 
 class Job:
-    """`inputs` are all the paths that the command reads. `exports` are its further formats."""
+    """`inputs` are all the paths that the command reads.
+
+    A result is written through `as_dict`, `show` or one of the further `exports`. `as_list` gives
+    the shape of --format json, by default a list for a collection.
+    """
 
     def __init__(
         self,
@@ -28,17 +37,28 @@ class Job:
         reader: InputReader,
         output: Path | None,
         output_format: str | None,
-        exports: Mapping[str, Export] | None = None,
+        *,
+        as_dict: Callable[[Any], dict[str, Any]],
+        show: Callable[[Console, Any], None],
+        exports: Mapping[str, Export],
+        as_list: bool | None = None,
     ) -> None:
+        def is_list() -> bool:
+            return len(inputs) > 1 or reader.saw_collection if as_list is None else as_list
+
         self._inputs, self._reader = inputs, reader
-        self._output = None if str(output) == "-" else output
-        self._exports = exports or {}
-        suffixes = {export.suffix: name for name, export in self._exports.items()}
-        self._format = outputs.choose_format(output_format, self._output, suffixes)
-        outputs.protect_inputs(inputs, self._output)
-        reader.skip = outputs.identity(self._output)
+        self.output = None if str(output) == "-" else output
+        formats = {**json_exports(as_dict, as_list=is_list), "table": _tables(show), **exports}
+        name = output_format or ("table" if sys.stdout.isatty() else "jsonl")
+        if self.output:
+            name = choose_format(output_format, self.output, formats)
+            if self.output.is_dir() and name != "neo4j":
+                raise UsageError(f"{self.output} is a folder. Name a file with -o.")
+        self._export = formats[name]
+        self._protect_inputs()
+        reader.skip = self._output_identity()
         self.bar = Bar("Reading", reader.total_bytes(inputs))
-        self._failed = False
+        self.failed = False
 
     def texts(self) -> Iterator[Document]:
         return self.readable(self._reader.read(self._inputs))
@@ -57,32 +77,50 @@ class Job:
             self.bar.advance(len(document.text))
 
     def fail(self, error: SpanwiseError) -> None:
-        self._failed = True
+        self.failed = True
         say(f"Error: {error}", style="red")
 
-    def write(
-        self,
-        results: Iterator[T],
-        as_dict: Callable[[T], dict[str, Any]],
-        show: Callable[[Console, T], None],
-        *,
-        as_list: bool | None = None,
-    ) -> None:
-        """`as_list` gives the shape of --format json, by default a list for a collection."""
-        with self.bar, outputs.open_output(self._output) as stream:
+    def write(self, results: Iterator[Any]) -> None:
+        with self.bar, self._export.open(self.output) as stream:
             first = list(islice(results, 1))
-            if self._failed and not first:
+            if self.failed and not first:
                 raise typer.Exit(1)  # an earlier output file stays as it was
-            counted = self.bar.count(chain(first, results), "done", pause=stream.isatty())
-            if self._format in self._exports:
-                self._exports[self._format].write(counted, stream)
-            elif self._format == "table":
-                outputs.write_tables(counted, stream, show)
-            elif self._format == "jsonl":
-                outputs.write_jsonl(map(as_dict, counted), stream)
-            else:
-                several = len(self._inputs) > 1 or self._reader.saw_collection
-                as_list = several if as_list is None else as_list
-                outputs.write_json(map(as_dict, counted), stream, as_list=as_list)
-        if self._failed:
+            on_screen = self.output is None and sys.stdout.isatty()
+            self._export.write(
+                self.bar.count(chain(first, results), "done", pause=on_screen), stream
+            )
+        if self.failed:
             raise typer.Exit(1)
+
+    def _protect_inputs(self) -> None:
+        """Refuse to write over an input. In an input folder, an earlier result may be replaced."""
+        if self.output is None or not self.output.exists():
+            return
+        sources, target = {Path(name).resolve() for name in self._inputs}, self.output.resolve()
+        is_result = True
+        if target.is_file() and sources & set(target.parents):
+            with target.open(encoding="utf-8-sig", errors="replace") as earlier:
+                start, own = earlier.read(200), self._export.opening()
+            is_result = bool(_OWN_JSON.match(start) or (len(own) > 10 and start.startswith(own)))
+        if target in sources or not is_result:
+            raise UsageError(
+                f"{self.output} is an input too, and would be lost. Choose another output."
+            )
+
+    def _output_identity(self) -> os.stat_result | None:
+        """The file that the results go to, also when the shell has redirected them."""
+        try:
+            return self.output.stat() if self.output else os.fstat(sys.stdout.fileno())
+        except (OSError, ValueError):
+            return None
+
+
+def _tables(show: Callable[[Console, Any], None]) -> Export:
+    def write(results: Iterable[Any], stream: TextIO) -> None:
+        console = Console(file=stream, width=None if stream is sys.stdout else _WIDTH_IN_A_FILE)
+        for index, result in enumerate(results):
+            if index:
+                console.print()
+            show(console, result)
+
+    return Export((), write)

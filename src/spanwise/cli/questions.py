@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spanwise.cli.job import Job
 from spanwise.document import Answer, Document
 from spanwise.errors import DataError, UsageError
-from spanwise.formats.inputs import InputReader
+from spanwise.formats.inputs import InputReader, own_key
 from spanwise.runtime.threads import ordered_map
 
 Ask = Callable[[str, Iterable[Document] | Document], list[Answer]]
@@ -39,7 +39,9 @@ def questions_on_inputs(
 ) -> Iterator[Reply]:
     """Each record's question against all of the inputs."""
     texts = list(job.readable(reader.read(inputs)))
-    records = replace(reader, input_format="jsonl", text_key="question").read([path])
+    records = replace(reader, input_format=None, otherwise="jsonl", text_column="question").read(
+        [path]
+    )
     questions = job.advancing(job.readable(records if texts else []))
     return job.readable(_reply(ask, record, record.text, texts) for record in questions)
 
@@ -49,7 +51,7 @@ def questions_with_texts(job: Job, ask: Ask, *, threads: int) -> Iterator[Reply]
 
     def reply(record: Document) -> Reply | DataError:
         meta = dict(record.meta)
-        question = meta.pop("question", None)
+        question = meta.pop(own_key(meta, "question"), None)
         if not isinstance(question, str):
             return DataError(f"Record {record.id}: a record needs a string `question`.")
         return _reply(ask, replace(record, meta=meta), question, record)

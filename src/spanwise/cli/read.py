@@ -20,7 +20,6 @@ _Labels = Annotated[
     Option(metavar="NAME[=DESCRIPTION]", help="Repeatable. By default those it was trained on."),
 ]
 _Window = Annotated[int | None, Option(help="The pieces that are read at once.")]
-_MaxLabels = Annotated[int, Option(min=1, help="The most labels.")]
 
 
 def ask(
@@ -42,6 +41,7 @@ def ask(
     output_format: options.Format = None,
     output: options.Output = None,
     input_format: options.InputFormat = None,
+    text_column: options.TextColumn = None,
     window: _Window = None,
     threads: options.Threads = None,
     backend: options.Backend = None,
@@ -52,7 +52,9 @@ def ask(
     """Answer a question with spans of the texts, or say that they have no answer."""
     from spanwise.cli import questions as pairing
     from spanwise.cli.job import Job
+    from spanwise.corpus.exports import sheet
     from spanwise.formats.documents import answers_to_dict
+    from spanwise.formats.exports.sheets import write_answers
     from spanwise.formats.inputs import InputReader
     from spanwise.runtime.threads import thread_count
     from spanwise.view.tables import print_answers
@@ -60,9 +62,18 @@ def ask(
     arguments = arguments or []
     if not questions and len(arguments) < 2:
         raise UsageError("Give a question and at least one input, or --questions FILE.jsonl.")
-    inputs = InputReader(input_format if arguments else "jsonl", max_characters, max_unpacked_mb)
+    inputs = InputReader(input_format, max_characters, max_unpacked_mb, text_column)
+    if not arguments:
+        inputs.otherwise = "jsonl"
     job = Job(
-        [questions, *arguments] if questions else arguments[1:], inputs, output, output_format
+        [questions, *arguments] if questions else arguments[1:],
+        inputs,
+        output,
+        output_format,
+        as_dict=lambda reply: answers_to_dict(*reply),
+        show=lambda console, reply: print_answers(console, reply.question, reply.answers),
+        exports={"csv": sheet(write_answers)},
+        as_list=bool(questions),
     )
     reader = spanwise.Reader.load(
         model,
@@ -79,12 +90,7 @@ def ask(
         replies = pairing.questions_on_inputs(job, answer, questions, arguments, inputs)
     else:
         replies = pairing.questions_with_texts(job, answer, threads=thread_count(threads))
-    job.write(
-        replies,
-        lambda reply: answers_to_dict(*reply),
-        lambda console, reply: print_answers(console, reply.question, reply.answers),
-        as_list=bool(questions),
-    )
+    job.write(replies)
 
 
 def find(
@@ -99,26 +105,34 @@ def find(
         float | None,
         Option(metavar="P", help="The score that a span needs. By default the model's."),
     ] = None,
-    output_format: options.Format = None,
+    output_format: options.FoundFormat = None,
     output: options.Output = None,
     input_format: options.InputFormat = None,
+    text_column: options.TextColumn = None,
     window: _Window = None,
     threads: options.Threads = None,
     backend: options.Backend = None,
     device: options.Device = "cpu",
-    max_labels: _MaxLabels = MAX_LABELS,
+    max_labels: options.MaxLabels = MAX_LABELS,
     max_characters: options.MaxCharacters = MAX_CHARACTERS,
     max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
 ) -> None:
     """Find entities of types that you name or describe."""
     from spanwise.cli.job import Job
+    from spanwise.corpus.exports import FOUND_EXPORTS
     from spanwise.formats.inputs import InputReader
     from spanwise.formats.labels import parse_labels
     from spanwise.view.tables import print_document
 
     labels = parse_labels(label) if label else None
     job = Job(
-        inputs, InputReader(input_format, max_characters, max_unpacked_mb), output, output_format
+        inputs,
+        InputReader(input_format, max_characters, max_unpacked_mb, text_column),
+        output,
+        output_format,
+        as_dict=Document.to_dict,
+        show=partial(print_document, relations=False),
+        exports=FOUND_EXPORTS,
     )
     reader = spanwise.Reader.load(
         model,
@@ -130,7 +144,7 @@ def find(
         max_labels=max_labels,
     )
     found = reader.find_many(job.advancing(job.texts()), labels, nested=nested, min_score=min_score)
-    job.write(found, Document.to_dict, partial(print_document, relations=False))
+    job.write(found)
 
 
 def classify(
@@ -140,24 +154,33 @@ def classify(
     output_format: options.Format = None,
     output: options.Output = None,
     input_format: options.InputFormat = None,
+    text_column: options.TextColumn = None,
     window: _Window = None,
     threads: options.Threads = None,
     backend: options.Backend = None,
     device: options.Device = "cpu",
-    max_labels: _MaxLabels = MAX_LABELS,
+    max_labels: options.MaxLabels = MAX_LABELS,
     max_characters: options.MaxCharacters = MAX_CHARACTERS,
     max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
 ) -> None:
     """Give each text one of the labels, with the span that explains it."""
     from spanwise.cli.job import Job
+    from spanwise.corpus.exports import sheet
     from spanwise.formats.documents import classification_to_dict
+    from spanwise.formats.exports.sheets import write_classes
     from spanwise.formats.inputs import InputReader
     from spanwise.formats.labels import parse_labels
     from spanwise.view.tables import print_classification
 
     labels = parse_labels(label) if label else None
     job = Job(
-        inputs, InputReader(input_format, max_characters, max_unpacked_mb), output, output_format
+        inputs,
+        InputReader(input_format, max_characters, max_unpacked_mb, text_column),
+        output,
+        output_format,
+        as_dict=classification_to_dict,
+        show=print_classification,
+        exports={"csv": sheet(write_classes)},
     )
     reader = spanwise.Reader.load(
         model,
@@ -168,5 +191,4 @@ def classify(
         max_characters=max_characters,
         max_labels=max_labels,
     )
-    results = reader.classify_many(job.advancing(job.texts()), labels)
-    job.write(results, classification_to_dict, print_classification)
+    job.write(reader.classify_many(job.advancing(job.texts()), labels))

@@ -3,6 +3,8 @@
 import argparse
 import json
 import shutil
+import warnings
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Literal
 
@@ -32,9 +34,9 @@ _OWN: dict[Script, dict[str, Any]] = {
     | {"negative_label": "no_relation", "feature_mode": "ner", "eval_metric": "f1"},
     "glue": _TABLES | {"task_name": "", "eval_set": ""},
 }
-_SWITCHES = "do_train do_eval eval_test no_cuda fp16 overwrite".split()
+_SWITCHES = "do_train do_eval eval_test no_cuda fp16 overwrite version_2_with_negative".split()
 # These change no result here. docs/tasks.md says why.
-_IDLE_SWITCHES = "do_lower_case verbose_logging version_2_with_negative".split()
+_IDLE_SWITCHES = "do_lower_case verbose_logging".split()
 _IDLE_VALUES = "eval_batch_size loss_scale n_best_size cache_dir train_mode".split()
 
 _TASKS = {"squad": "qa", "mrqa": "qa", "tacred": "sentence-relations", "glue": "glue"}
@@ -90,16 +92,6 @@ def _recipe_keys(script: Script, flags: argparse.Namespace) -> dict[str, Any]:
         raise UsageError(f"--eval_metric is {metric!r}. Choose from: {', '.join(metrics)}.")
     if not flags.model:
         raise UsageError("Training needs --model, such as spanbert-base-cased.")
-    model = {"window": flags.max_seq_length}
-    if task == "qa":
-        model |= {
-            "head": "span",
-            "stride": flags.doc_stride,
-            "longest_span": flags.max_answer_length,
-        }
-        model["question_pieces"] = flags.max_query_length
-    elif script == "tacred":
-        model |= {"feature_mode": flags.feature_mode, "negative_label": flags.negative_label}
     owners = {"spanbert": "SpanBERT/", "bert": "google-bert/"}
     owner = "" if Path(flags.model).exists() else owners.get(flags.model.partition("-")[0], "")
     return {
@@ -117,8 +109,22 @@ def _recipe_keys(script: Script, flags: argparse.Namespace) -> dict[str, Any]:
         "freeze_embeddings": False,
         "device": "cpu" if flags.no_cuda else "auto",
         "precision": "auto" if flags.fp16 else "fp32",
-        "model": model,
+        "model": _model_keys(script, flags),
     }
+
+
+def _model_keys(script: Script, flags: argparse.Namespace) -> dict[str, Any]:
+    model = {"window": flags.max_seq_length}
+    if _TASKS[script] == "qa":
+        model |= {"head": "span", "stride": flags.doc_stride}
+        model |= {
+            "longest_span": flags.max_answer_length,
+            "question_pieces": flags.max_query_length,
+        }
+        model["abstains"] = flags.version_2_with_negative
+    elif script == "tacred":
+        model |= {"feature_mode": flags.feature_mode, "negative_label": flags.negative_label}
+    return model
 
 
 def _file(script: Script, flags: argparse.Namespace, split: str) -> Path:
@@ -144,6 +150,7 @@ def _train(task: str, flags: argparse.Namespace, keys: dict[str, Any]) -> None:
     from spanwise.formats.files import check_output, write_atomically
     from spanwise.learning import checkpoints
     from spanwise.runtime.folder import MANIFEST
+    from spanwise.view.console import say
 
     def train(rate: float, folder: Path) -> dict[str, float]:
         rates: dict[str, Any] = {"encoder_lr": rate, "head_lr": rate}
@@ -156,25 +163,48 @@ def _train(task: str, flags: argparse.Namespace, keys: dict[str, Any]) -> None:
     check_output(
         output, unfinished=checkpoints.FOLDER, finished=[MANIFEST], overwrite=flags.overwrite
     )
+    stamps = [keys[split].stat().st_mtime_ns for split in ("train", "dev") if keys[split]]
+    call, sweep = repr((keys, stamps)), output.with_name(f"{output.name}-sweep")
     scores = {}
     for rate in _RATES:
-        folder = output.with_name(f"{output.name}-sweep") / f"{rate:g}"
-        if flags.overwrite or not (folder / _SWEPT).exists():
-            write_atomically(folder / _SWEPT, json.dumps(train(rate, folder)))
-        scores[folder] = json.loads((folder / _SWEPT).read_bytes())[keys["select_by"]]
-    shutil.copytree(max(scores, key=scores.__getitem__), output, dirs_exist_ok=True)
+        note = sweep / f"{rate:g}" / _SWEPT
+        if flags.overwrite or not note.exists() or json.loads(note.read_bytes())["call"] != call:
+            write_atomically(note, json.dumps({"call": call} | train(rate, note.parent)))
+        scores[rate] = json.loads(note.read_bytes())[keys["select_by"]]
+    best = max(scores, key=scores.__getitem__)
+    say(f"The best learning rate is {best:g}, with {keys['select_by']} {scores[best]:.2f} on dev.")
+    shutil.copytree(sweep / f"{best:g}", output, dirs_exist_ok=True)
 
 
 def _evaluate(script: Script, flags: argparse.Namespace, data: Path) -> None:
+    """A released checkpoint in the output folder is run in full precision, as the flags say."""
+    require_extra("train", "Evaluation")
     from spanwise.formats.datasets import DatasetReader
     from spanwise.formats.files import write_atomically
     from spanwise.learning import api
+    from spanwise.runtime.conversion import foreign_checkpoint
+    from spanwise.view.console import say
 
     output, reader = flags.output_dir, DatasetReader()
-    api.predict(output, data, reader, output / _PREDICTIONS.get(script, "predictions.json"))
-    if script == "glue" and flags.eval_test:  # its test labels are hidden
-        return
-    scores = api.evaluate(output, data, reader)
+    with warnings.catch_warnings(action="ignore"):  # the task will read it again
+        graded = all(item.graded for item in reader.read(data))
+    with ExitStack() as stack:
+        model, how = output, dict[str, Any]()
+        if checkpoint := foreign_checkpoint(output):
+            if _TASKS[script] != "qa":
+                raise UsageError(
+                    f"{output} does not say which class each of its outputs is. Train from it, "
+                    f"with --do_train --model {output} and another --output_dir."
+                )
+            options = _model_keys(script, flags)
+            model = stack.enter_context(api.as_trained(checkpoint, "qa", options)).path
+            how["backend"] = "torch"
+        written = output / _PREDICTIONS.get(script, "predictions.json")
+        api.predict(model, data, reader, written, **how)
+        if not graded:
+            say(f"{data} has no answers to score. The predictions are in {written}.")
+            return
+        scores = api.evaluate(model, data, reader, **how)
     lines = (f"{name} = {value}\n" for name, value in sorted(scores.items()))
     write_atomically(output / "test_results.txt", "".join(lines))
     print_scores(scores)

@@ -4,11 +4,11 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from spanwise.errors import DataError, UsageError, require_extra
 from spanwise.runtime.threads import core_count, map_ahead
@@ -16,10 +16,12 @@ from spanwise.view.console import say
 
 T = TypeVar("T")
 R = TypeVar("R")
-S = TypeVar("S", bound=Sized)
 
 _CONNECT_SECONDS = 10
-_LOST = "A worker died, perhaps for lack of memory. Give the same command again to go on."
+_LOST = (
+    "A worker died, perhaps for lack of memory. To go on, give the same command again, with "
+    "--resume if it has that flag."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +54,14 @@ def start_workers(processes: int | None, scheduler: str | None) -> Iterator[Work
             pool.shutdown(cancel_futures=True)
 
 
-def batched_by_size(items: Iterable[S], size: int) -> Iterator[list[S]]:
+def batched_by_size(
+    items: Iterable[T], size: int, length: Callable[[Any], int] = len
+) -> Iterator[list[T]]:
     """Lists whose items' lengths add up to about `size`."""
     batch, total = [], 0
     for item in items:
         batch.append(item)
-        total += max(len(item), 100)
+        total += max(length(item), 100)
         if total >= size:
             yield batch
             batch, total = [], 0

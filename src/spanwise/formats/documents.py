@@ -78,7 +78,7 @@ class _Document(msgspec.Struct):
     relations: list[_Relation] | None = None
     annotated: list[MentionKind] | None = None
     meta: dict[str, Any] | None = None
-    label: _Label | int | None = None
+    label: _Label | int | float | None = None
     questions: list[_Question] | None = None
     pages: tuple[int, ...] | None = None
 
@@ -99,9 +99,9 @@ def document_to_dict(document: Document) -> dict[str, Any]:
     if document.pages is not None:
         fields["pages"] = list(document.pages)
     if "entities" not in document.unlabelled:
-        fields["entities"] = [asdict(entity) for entity in document.entities]
+        fields["entities"] = list(map(_entity_to_dict, document.entities))
     if "relations" not in document.unlabelled:
-        fields["relations"] = [asdict(relation) for relation in document.relations]
+        fields["relations"] = list(map(_relation_to_dict, document.relations))
     if document.annotated is not None:
         fields["annotated"] = list(document.annotated)
     if document.label is not None:
@@ -125,6 +125,20 @@ def classification_to_dict(result: Classification) -> dict[str, Any]:
     rationale = result.rationale and _span_to_dict(result.rationale)
     fields = {"format": FORMAT, "id": result.id, "label": result.label, "scores": result.scores}
     return fields | {"rationale": rationale} | _meta(result.meta)
+
+
+def _entity_to_dict(entity: Entity) -> dict[str, Any]:
+    mentions = [
+        {"start": m.start, "end": m.end, "text": m.text, "kind": m.kind, "score": m.score}
+        for m in entity.mentions
+    ]
+    return {"id": entity.id, "name": entity.name, "label": entity.label, "mentions": mentions}
+
+
+def _relation_to_dict(r: Relation) -> dict[str, Any]:
+    fields = {"head": r.head, "tail": r.tail, "label": r.label, "property": r.property}
+    evidence = [{"start": span.start, "end": span.end} for span in r.evidence]
+    return fields | {"score": r.score, "evidence": evidence}
 
 
 def _answer_to_dict(answer: Answer) -> dict[str, Any]:

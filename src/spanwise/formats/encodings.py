@@ -12,7 +12,13 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_BINARY_KINDS = {b"%PDF-": "a PDF", b"PK\x03\x04": "a ZIP archive or an Office file"}
+_BINARY_KINDS = {
+    b"%PDF-": "a PDF",
+    b"PK\x03\x04": "a ZIP archive or an Office file",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+}
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also the wrapper of a new file with a password
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\v\f\r\x1a\x1b"))
 _ASCII_BYTES = bytes(range(128))
 SAMPLE_BYTES = 4096
@@ -38,6 +44,11 @@ def sample_text(sample: bytes) -> str:
 
 
 def refuse_binary(sample: bytes, place: str) -> None:
+    if sample.startswith(_OLD_OFFICE):
+        raise DataError(
+            f"{place}: this Office file is encrypted, or has an old format. Save it as DOCX or "
+            "XLSX, without a password."
+        )
     kind = next((kind for magic, kind in _BINARY_KINDS.items() if sample.startswith(magic)), None)
     if kind is None and wide_encoding(sample) is None:
         controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))

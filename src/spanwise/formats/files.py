@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from spanwise.errors import DataError, UsageError
 from spanwise.formats.encodings import SAMPLE_BYTES, decode, refuse_binary
-from spanwise.limits import MAX_UNPACKED_MB
+from spanwise.limits import MAX_UNPACKED_MB, unpacks_too_far
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -41,6 +41,22 @@ class Source(io.BufferedReader):
             self.sample += block
         super().__init__(_Replay(self.sample, stream, name, max_unpacked_mb))
 
+    def read_at_most(self, size: int) -> bytes | None:
+        """All the bytes, or None if there are more than that."""
+        data = io.BytesIO()
+        while data.tell() <= size and (block := self.read(1 << 20)):
+            data.write(block)
+        return data.getvalue() if data.tell() <= size else None
+
+    def read_whole(self, max_mb: int) -> bytes:
+        data = self.read_at_most(max_mb * 1_000_000)
+        if data is None:
+            raise DataError(
+                f"{self.place}: the file is larger than {max_mb} MB. Split it, or raise the limit "
+                "with --max-unpacked-mb."
+            )
+        return data
+
 
 class _Replay(io.RawIOBase):
     """Gives back the sample and then the rest, since a pipe cannot be rewound."""
@@ -58,16 +74,13 @@ class _Replay(io.RawIOBase):
         count = self._sample.readinto(buffer) or self._rest.readinto1(buffer)
         self._total += count
         if self._max_mb is not None and self._total > self._max_mb * 1_000_000:
-            raise DataError(
-                f"{self._name}: unpacks to more than {self._max_mb} MB. Unpack it first, or raise "
-                "the limit with --max-unpacked-mb."
-            )
+            raise unpacks_too_far(self._name, self._max_mb)
         return count
 
 
 @contextmanager
 def open_source(
-    path: Path | str, *, max_unpacked_mb: int | None = MAX_UNPACKED_MB
+    path: Path | str, *, max_unpacked_mb: int | None = MAX_UNPACKED_MB, binary: bool = False
 ) -> Iterator[Source]:
     """Open a file, or standard input for "-". Any fault while reading becomes a `DataError`."""
     name = "stdin" if path == STDIN else str(path)
@@ -79,7 +92,8 @@ def open_source(
                 source = Source(gzip.GzipFile(fileobj=source), name, max_unpacked_mb)
             elif _BZIP2.match(source.sample):
                 source = Source(bz2.BZ2File(source), name, max_unpacked_mb)
-            refuse_binary(source.sample, name)
+            if not binary:
+                refuse_binary(source.sample, name)
             yield source
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise DataError(

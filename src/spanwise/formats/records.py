@@ -113,6 +113,13 @@ def read_records(source: Source) -> Iterator[Record | DataError]:
             yield error
 
 
+def whole(records: Iterable[Record | DataError]) -> Iterator[Record]:
+    for record in records:
+        if isinstance(record, DataError):
+            raise record
+        yield record
+
+
 def parse_records(text: str, name: str, *, first_line: int = 1) -> Iterator[Record | DataError]:
     """The objects in a run of JSON values, each an object or a list of objects."""
     position, line = 0, first_line

@@ -1,20 +1,222 @@
-"""Rows of separated values."""
+"""Tables as people save them: any separator, a title above the header, and empty rows."""
 
 import csv
 import io
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+from statistics import fmean
+from typing import Any
 
-from spanwise.errors import DataError
+from spanwise.errors import DataError, warn
+from spanwise.formats.records import Record
+
+Cell = str | int | float
+Row = tuple[int, list[Cell] | DataError]  # with its number
+
+TEXT_NAMES = (
+    *"text content body document article passage paragraph sentence review comment".split(),
+    *"message description abstract note notes".split(),
+)
+_SEPARATORS = ",;\t|"
+_NO_SEPARATOR = "\x1f"
+_SAMPLE_LINES, _SAMPLE_ROWS = 200, 40
+_LONGEST_NAME, _FEWEST_WORDS_OF_PROSE = 6, 4  # in words
 
 
-def csv_rows(
-    text: str, place: str, delimiter: str | None = None
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with the number of its last line."""
-    header = text.lstrip().partition("\n")[0]
-    delimiter = delimiter or max(",;\t", key=header.count)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-    try:
-        yield from ((reader.line_num, row) for row in reader if any(map(str.strip, row)))
-    except csv.Error as error:
-        raise DataError(f"{place}, line {reader.line_num}: not valid CSV: {error}.") from None
+@dataclass(frozen=True, slots=True)
+class Table:
+    """A record's fields are the `columns`. `sample` has the cells of the first ones."""
+
+    place: str
+    columns: list[str]
+    sample: list[list[Cell]]
+    records: Iterator[Record | DataError]
+
+    def column(self, *names: str) -> str | None:
+        """The table's own spelling of the first of these that it has."""
+        own = {_folded(column): column for column in reversed(self.columns)}
+        return next((own[name] for name in map(_folded, names) if name in own), None)
+
+    def text_column(self, wanted: str | None = None) -> str:
+        """The one that is named or numbered; else `text`; else the only one that could be it."""
+        listed = ", ".join(map(repr, self.columns[:20]))
+        if wanted is not None:
+            if (
+                wanted.isdecimal()
+                and not self.column(wanted)
+                and 0 < int(wanted) <= len(self.columns)
+            ):
+                return self.columns[int(wanted) - 1]
+            if found := self.column(wanted):
+                return found
+            raise DataError(f"{self.place}: there is no column {wanted!r}. It has: {listed}.")
+        words = [fmean(map(_n_words, cells)) for cells in zip(*self.sample, strict=True)]
+        least = max(_FEWEST_WORDS_OF_PROSE, max(words, default=0) / 3)
+        prose = [name for name, n in zip(self.columns, words, strict=False) if n >= least]
+        named = [name for name in self.columns if _folded(name) in TEXT_NAMES]
+        fitting = [found] if (found := self.column("text")) else prose or named or self.columns
+        if len(fitting) > 1:
+            raise DataError(
+                f"{self.place}: it is not plain which column has the text. Name it with "
+                f"--text-column. The columns are: {listed}."
+            )
+        return fitting[0]
+
+
+def csv_table(blocks: Iterable[str], place: str, names: Collection[str]) -> Table | None:
+    """None if it has no rows. `names` are columns that it may have, and help to find the header."""
+    csv.field_size_limit(2**31 - 1)  # a cell may be a whole document
+    lines = _lines(blocks)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    if stated := re.fullmatch(r'"?sep=(.)"?\s*', "".join(sample[:1])):  # Excel's own hint
+        sample[0] = "\n"
+    dialect = _dialect(sample, stated[1] if stated else _SEPARATORS, names)
+    return find_table(_csv_rows(chain(sample, lines), dialect, place), place, names, unit="line")
+
+
+def find_table(
+    rows: Iterable[Row], place: str, names: Collection[str], *, unit: str
+) -> Table | None:
+    filled = (row for row in rows if isinstance(row[1], DataError) or _n_filled(row[1]))
+    first = list(islice(filled, _SAMPLE_ROWS))
+    if not first:
+        return None
+    cells = [[] if isinstance(row, DataError) else row for _, row in first]
+    at = _header_row(cells, names)
+    header = [] if at is None else cells[at]
+    start = 0 if at is None else at + 1
+    if any(_n_filled(row) >= max(_n_filled(header), 2) for row in cells[: at or 0]):
+        warn(
+            f"{place}: the header is taken to be {unit} {first[start - 1][0]}, and what stands "
+            "above it is not read."
+        )
+    used = [
+        index
+        for index, column in enumerate(zip_longest(header, *cells[start:], fillvalue=""))
+        if _n_filled(column) and (at is None or index < len(header) or unit == "row")
+    ]
+    columns = _distinct([str(_at(header, index)).strip() or str(index + 1) for index in used])
+
+    def record(number: int, row: list[Cell] | DataError) -> Record | DataError:
+        if isinstance(row, DataError):
+            return row
+        values, where = [_at(row, index) for index in used], f"{place}, {unit} {number}"
+        if _n_filled(values) < _n_filled(row) and unit == "line" and len(row) > len(header):
+            return DataError(
+                f"{where}: it has {len(row)} cells under {len(columns)} columns. Put quotes around "
+                "a text that holds the separator."
+            )
+        others = {str(i + 1): cell for i, cell in enumerate(row) if cell != "" and i not in used}
+        return Record(where, number, others | dict(zip(columns, values, strict=True)))
+
+    sample = [[_at(row, index) for index in used] for row in cells[start:] if row]
+    records = (record(*row) for row in chain(first[start:], filled))
+    return Table(place, columns, sample, records) if columns else Table(place, ["1"], [], records)
+
+
+def _header_row(rows: Sequence[Sequence[Cell]], names: Collection[str]) -> int | None:
+    """The fullest row of names that has a known one; else the first full row, if it is names."""
+    known = set(map(_folded, names))
+    titled = [i for i, row in enumerate(rows) if _are_names(row, known)]
+    if marked := [i for i in titled if known & set(map(_folded, rows[i]))]:
+        return max(marked, key=lambda i: (_n_filled(rows[i]), -i))
+    usual = max(Counter(map(_n_filled, rows)).items(), key=lambda pair: pair[::-1])[0]
+    full = next(
+        i
+        for i, row in enumerate(rows)
+        if _n_filled(row) >= usual or (i in titled and _n_filled(row) > 1)
+    )
+    return full if full in titled and len(rows) > full + 1 else None
+
+
+def _are_names(row: Sequence[Cell], known: set[str]) -> bool:
+    """A form's questions can make long names, so beside a known name more will pass as one."""
+    cells = [str(cell).strip() for cell in row]
+    is_prose = (_n_words(c) > _LONGEST_NAME or (" " in c and c.endswith((".", "!"))) for c in cells)
+    if known & set(map(_folded, cells)):
+        return not any(
+            _n_words(c) > 3 * _LONGEST_NAME or (_n_words(c) > 3 and c.endswith(".")) for c in cells
+        )
+    return any(cells) and not any(is_prose) and not all(cell.isdecimal() for cell in cells if cell)
+
+
+def _dialect(sample: list[str], separators: str, names: Collection[str]) -> dict[str, Any]:
+    """The separator that gives a header of the most columns, which the most rows agree with."""
+    known = set(map(_folded, names))
+
+    def merit(separator: str) -> tuple[bool, float, int]:
+        rows = [row for row in csv.reader(sample, delimiter=separator) if _n_filled(row)][
+            :_SAMPLE_ROWS
+        ]
+        at = _header_row(rows, names) if rows else None
+        if at is not None and len(rows[at]) == 1 and separator != _NO_SEPARATOR:
+            return False, 0, 0
+        body = rows[at or 0 :]
+        agreeing = fmean(len(row) == len(body[0]) for row in body) if body else 0
+        is_known = at is not None and bool(known & set(map(_folded, rows[at])))
+        if separator == _NO_SEPARATOR:
+            return is_known, 0.5, 1
+        # Prose has commas too, but they are followed by a space.
+        spaced = at is None and all(cell.startswith(" ") for row in body for cell in row[1:])
+        return is_known, 0 if spaced else agreeing + is_known, len(body[0]) if body else 0
+
+    separator = max(separators + _NO_SEPARATOR * (len(separators) > 1), key=merit)
+    dialect = {"delimiter": separator, "skipinitialspace": separator in ",;"}
+    if separator in ("\t", _NO_SEPARATOR):  # such files are often written with no quoting at all
+        try:
+            list(csv.reader(sample, delimiter=separator, strict=True))
+        except csv.Error as error:
+            if len(sample) < _SAMPLE_LINES or "end of data" not in str(error):
+                dialect["quoting"] = csv.QUOTE_NONE
+    return dialect
+
+
+def _csv_rows(lines: Iterator[str], dialect: dict[str, Any], place: str) -> Iterator[Row]:
+    reader = csv.reader(lines, strict=True, **dialect)
+    while True:
+        number = reader.line_num + 1
+        try:
+            yield number, list(next(reader))
+        except StopIteration:
+            return
+        except csv.Error as error:
+            cause = f"not valid CSV ({error}). A quote inside quotes is written twice"
+            yield number, DataError(f"{place}, line {number}: {cause}.")
+
+
+def _lines(blocks: Iterable[str]) -> Iterator[str]:
+    """With their ends, which may be any of the three kinds."""
+    rest: list[str] = []
+    for block in blocks:
+        rest.append(block)
+        if "\n" in block or "\r" in block:
+            *whole, last = io.StringIO("".join(rest), newline="")
+            rest = [last]
+            yield from whole
+    yield from io.StringIO("".join(rest).rstrip("\x1a"), newline="")
+
+
+def _distinct(names: list[str]) -> list[str]:
+    return [
+        f"{name} ({names[:i].count(name) + 1})" if name in names[:i] else name
+        for i, name in enumerate(names)
+    ]
+
+
+def _at(row: Sequence[Cell], index: int) -> Cell:
+    return row[index] if index < len(row) else ""
+
+
+def _n_filled(row: Iterable[Cell]) -> int:
+    return sum(bool(str(cell).strip()) for cell in row)
+
+
+def _n_words(cell: Cell) -> int:
+    return len(str(cell)[:1000].split())
+
+
+def _folded(name: Cell) -> str:
+    return " ".join(str(name)[:1000].replace("_", " ").split()).casefold()

@@ -45,7 +45,7 @@ def score_fever(gold: Path, predictions: Path, reader: DatasetReader) -> dict[st
 
 def score_gap(gold: Path, predictions: Path, reader: DatasetReader) -> dict[str, float]:
     """A line of predictions is an id, then TRUE or FALSE for the names A and B."""
-    items = reader.read(gold)
+    items = require_graded(reader.read(gold))
     if items[0].data_format != "gap":
         raise DataError(f"{gold}: this is {items[0].data_format} data. Give one of GAP's files.")
     given: dict[str, set[int]] = {}

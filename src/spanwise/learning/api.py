@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from spanwise.errors import UsageError, require_extra
+from spanwise.errors import ModelError, UsageError, require_extra
 from spanwise.formats.datasets import DatasetReader
 from spanwise.formats.files import write_atomically
 from spanwise.learning.recipe import Recipe, load_recipe
@@ -105,6 +105,19 @@ def export(model: PathLike, precision: Precision, *, output: Path | None = None)
 
 
 @contextmanager
+def as_trained(checkpoint: str, name: str, options: dict[str, Any]) -> Iterator[ModelFolder]:
+    """Another tool's checkpoint, with its own head, as a passing model folder for torch."""
+    from spanwise.learning.saving import save_model
+    from spanwise.learning.tasks import task_named
+
+    task = task_named(name).start(Recipe(task=name, model=options), checkpoint, [])
+    if not task.continues(checkpoint):
+        raise ModelError(f"{checkpoint} has no head for the task {name}. Train one from it.")
+    with tempfile.TemporaryDirectory() as scratch:
+        yield save_model(task, Path(scratch), name=name, language=None)
+
+
+@contextmanager
 def _opened(
     model: PathLike, data: Path, reader: DatasetReader, backend: BackendName | None
 ) -> Iterator[tuple[ModelFolder, BackendName | None]]:
@@ -113,12 +126,8 @@ def _opened(
     if checkpoint is None or reader.read_format(data) not in ("gap", "winograd", "winogender"):
         yield open_or_convert(model), backend
         return
-    from spanwise.learning.saving import save_model
-    from spanwise.learning.tasks.pronoun.task import PronounTask
-
-    task = PronounTask.start(Recipe(task=PronounTask.name), checkpoint, [])
-    with tempfile.TemporaryDirectory() as scratch:
-        yield save_model(task, Path(scratch), name=task.name, language=None), "torch"
+    with as_trained(checkpoint, "pronoun", {}) as folder:
+        yield folder, "torch"
 
 
 def _entity_mode(folder: ModelFolder, given: bool) -> dict[str, Any]:

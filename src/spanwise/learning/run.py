@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 
-from spanwise.errors import UsageError, require_extra
+from spanwise.errors import DataError, UsageError, require_extra
 from spanwise.formats.files import check_output, claimed, write_atomically
 from spanwise.learning import checkpoints
 from spanwise.learning.card import inherit_card, model_card
@@ -56,6 +56,10 @@ def run_training(
             task.examples(*pair, random) for pair in zip(data.train, recipe.train, strict=True)
         ]
         examples = [example for group in groups for example in group]
+        if not examples:
+            paths = ", ".join(source.path for source in recipe.train)
+            raise DataError(f"{paths}: no record gives the task {recipe.task} anything to learn.")
+        task.check(data.dev)
         schedule = Schedule(
             [task.length(example) for example in examples],
             [index for index, group in enumerate(groups) for _ in group],

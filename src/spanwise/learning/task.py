@@ -125,6 +125,9 @@ class Task(Trainable[Record, Example]):
         self, records: Sequence[Record], source: DataSource, random: np.random.Generator
     ) -> list[Example]: ...
 
+    def check(self, records: Sequence[Record]) -> None:
+        """Refuse dev records that the model cannot read, before any time is spent on training."""
+
     def continues(self, base: ModelFolder | str) -> bool:
         """Whether the model has its base's heads, so that it is worth scoring before training."""
         return isinstance(base, ModelFolder)

@@ -29,10 +29,11 @@ class ClassPass(ReaderPass):
     ) -> dict[str, tuple[float, Match | None]]:
         """The windows' logits, averaged by their words. No span explains them."""
         windowing = Windowing(self.tokenizer, self.settings.window, 0, 1)
-        windows = list(windowing.plan(passage.words, passage.pieces))
+        pieces = self.tokenizer.split(passage.words, leading_space=False)  # as in training
+        windows = list(windowing.plan(passage.words, pieces))
 
         def read(window: Window) -> list[float]:
-            inputs = windowing.inputs(passage.pieces, window)
+            inputs = windowing.inputs(pieces, window)
             inputs["piece_segments"] = 0 * inputs["piece_ids"]
             return list(self.backend.run(CLASS_STAGE, inputs)["class_logits"])
 

@@ -15,6 +15,8 @@ from spanwise.runtime.folder import (
     no_such_model,
 )
 
+_OF_THE_MODEL = re.compile(r"config|token|vocab|merges|\.(bin|safetensors|model)\b")
+
 
 def cache_folder() -> Path:
     if "SPANWISE_CACHE" in os.environ:
@@ -53,7 +55,8 @@ def _cached(source: str | os.PathLike[str]) -> Path:
     """A hub id is converted once for good, and a folder again when one of its files changes."""
     identity = os.fspath(source)
     if isinstance(source, Path):
-        files = sorted((f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in source.iterdir())
+        own = (f for f in source.iterdir() if _OF_THE_MODEL.search(f.name))
+        files = sorted((f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in own)
         identity = f"{source.resolve()} {files}"
     digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
     name = re.sub(r"[^\w.-]", "-", Path(source).name)

@@ -16,7 +16,7 @@ from spanwise.limits import MAX_CHARACTERS
 from spanwise.runtime.backend import BackendName, load_backend
 from spanwise.runtime.coref_pass import CorefPass
 from spanwise.runtime.coref_settings import CorefSettings
-from spanwise.runtime.folder import open_model
+from spanwise.runtime.folder import ModelFolder, open_model
 from spanwise.runtime.given import GivenEntity, as_entities
 from spanwise.runtime.given_pass import GivenPass, GivenSettings
 from spanwise.runtime.graph_document import build_document
@@ -49,6 +49,18 @@ def pass_for(settings: GraphSettings) -> type[RelatingPass[Any]]:
     return JointPass if settings.joint else GraphPass
 
 
+def load_text_pass(
+    folder: ModelFolder, *, backend: BackendName | None, device: str, threads: int
+) -> RelatingPass[Any] | CorefPass:
+    load = partial(load_backend, folder, backend=backend, device=device, threads=threads)
+    if folder.manifest.task == "coref":
+        coref = folder.settings("coref", CorefSettings)
+        return CorefPass(coref, folder.tokenizer(), load(coref.stages), threads)
+    task = folder.manifest.task if folder.manifest.task in _SETTINGS else "graph"
+    settings, name = folder.settings(task, _SETTINGS[task]), str(folder.path)
+    return pass_for(settings)(settings, folder.tokenizer(), load(settings.stages), threads, name)
+
+
 class _Abandoned(Exception):
     """Ends a worker whose result nobody waits for any more."""
 
@@ -77,17 +89,9 @@ class Extractor:
         The ONNX export runs by default. `backend="torch"`, or a `device` such as "cuda", needs
         the train extra. `threads` changes the speed and never the result.
         """
-        threads = thread_count(threads)
-        folder = open_model(model)
-        gate = TextGate(folder.manifest.language, max_characters)
-        load = partial(load_backend, folder, backend=backend, device=device, threads=threads)
-        if folder.manifest.task == "coref":
-            coref = folder.settings("coref", CorefSettings)
-            return cls(CorefPass(coref, folder.tokenizer(), load(coref.stages), threads), gate)
-        task = folder.manifest.task if folder.manifest.task in _SETTINGS else "graph"
-        settings, name = folder.settings(task, _SETTINGS[task]), str(folder.path)
-        engine = load(settings.stages)
-        return cls(pass_for(settings)(settings, folder.tokenizer(), engine, threads, name), gate)
+        threads, folder = thread_count(threads), open_model(model)
+        text_pass = load_text_pass(folder, backend=backend, device=device, threads=threads)
+        return cls(text_pass, TextGate(folder.manifest.language, max_characters))
 
     @property
     def entity_labels(self) -> list[str]:

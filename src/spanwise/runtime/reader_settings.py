@@ -23,6 +23,7 @@ class ReaderSettings(msgspec.Struct, frozen=True, kw_only=True):
     stride: int | None = None  # between the starts of windows; by default two thirds of one
     question_pieces: int | None = None  # a longer question is cut, with a warning
     min_margin: float = 0.0  # below it, a span is no answer
+    abstains: bool = True  # in a test file, which does not say whether all have an answer
     entity_labels: dict[str, str] = {}
     class_labels: dict[str, str] = {}
     broad_labels: list[str] = []  # in lower case; such as "person", which yields to "writer"

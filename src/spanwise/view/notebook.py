@@ -1,54 +1,26 @@
-"""A document as a piece of HTML for a notebook: the marked text, and its relations."""
+"""A document in a notebook: the viewer's page, in a frame that cannot reach the notebook."""
 
+import io
 from html import escape
 
 from spanwise.document import Document
+from spanwise.view.viewer import write_page
 
-_MAX_CHARACTERS = 20_000  # a notebook stores its output, and a book would freeze it
-_MAX_RELATIONS = 200
-_HUES = {"PER": 195, "ORG": 300, "LOC": 130, "TIME": 50, "NUM": 240}
+_MAX_CHARACTERS = 2_000_000  # a notebook stores its output, at about three bytes a character
 
 
 def document_to_html(document: Document) -> str:
-    # The class keeps MathJax away from dollar signs.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{_text(document)}{_table(document)}</div>'
-
-
-def _text(document: Document) -> str:
-    text = document.text[:_MAX_CHARACTERS]
-    mentions = [(m, entity) for entity in document.entities for m in entity.mentions]
-    parts, position = [], 0
-    for mention, entity in sorted(mentions, key=lambda pair: (pair[0].start, -pair[0].end)):
-        if mention.start >= position and mention.end <= len(text):
-            colour = f"hsla({_HUES.get(entity.label, 20)}, 70%, 55%, 0.3)"
-            title = escape(f"{entity.name} ({entity.label})")
-            parts += [
-                escape(text[position : mention.start]),
-                f'<mark style="background: {colour}; color: inherit; border-radius: 3px" '
-                f'title="{title}">{escape(mention.text)}</mark>',
-            ]
-            position = mention.end
-    marked = "".join(parts) + escape(text[position:])
-    more = _more(len(document.text) - len(text), "characters")
-    return f'<p style="white-space: pre-wrap; line-height: 1.7">{marked}</p>{more}'
-
-
-def _table(document: Document) -> str:
-    if not document.relations:
-        return ""
-    shown = list(zip(document.triples(), document.relations, strict=True))[:_MAX_RELATIONS]
-    rows = [_row("th", "Head", "Relation", "Tail", "Score")] + [
-        _row("td", *triple, "" if relation.score is None else f"{relation.score:.2f}")
-        for triple, relation in shown
-    ]
+    if len(document.text) > _MAX_CHARACTERS:
+        return (
+            f"<p>This document has {len(document.text):,} characters, and a notebook shows up to "
+            f"{_MAX_CHARACTERS:,}. <code>spanwise extract -o graph.html</code> has no such limit."
+            "</p>"
+        )
+    page = io.StringIO()
+    write_page([document], page)
+    height = 680 if document.relations else 460
     return (
-        f"<table>{''.join(rows)}</table>{_more(len(document.relations) - len(shown), 'relations')}"
+        '<iframe title="spanwise document" sandbox="allow-scripts" '
+        f'style="box-sizing: border-box; width: 100%; height: {height}px; resize: vertical; '
+        f'border: 1px solid #8884; border-radius: 6px" srcdoc="{escape(page.getvalue())}"></iframe>'
     )
-
-
-def _row(tag: str, *cells: str) -> str:
-    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-
-def _more(count: int, what: str) -> str:
-    return f"<p><em>{count:,} more {what} are not shown.</em></p>" if count else ""

@@ -1,4 +1,4 @@
-"""A document as tables on a terminal."""
+"""Results as tables on a terminal."""
 
 from collections import Counter
 
@@ -8,8 +8,10 @@ from rich.table import Table
 from rich.text import Text
 
 from spanwise.document import Answer, Classification, Document, Entity, Span
+from spanwise.graph import Graph, Node
 from spanwise.view.console import printable
 
+_NAMED_SOURCES = 3
 _LABEL_COLOURS = {"PER": "cyan", "ORG": "magenta", "LOC": "green", "TIME": "yellow", "NUM": "blue"}
 
 
@@ -30,6 +32,28 @@ def print_document(console: Console, document: Document, *, relations: bool = Tr
         if table.row_count:
             console.print()
             console.print(table)
+
+
+def print_graph(console: Console, graph: Graph) -> None:
+    counts = (
+        _counted(len(graph.entities), "entity", "entities"),
+        _counted(len(graph.relations), "relation", "relations"),
+    )
+    _print_heading(console, "Merged graph", ", ".join(counts))
+    table = _table("Head", "Relation", "Tail", "Score", "Count", "Documents")
+    for edge in graph.relations:
+        names = [str(source.document) for source in edge.sources[:_NAMED_SOURCES]]
+        table.add_row(
+            _name(graph.entities[edge.head]),
+            Text(printable(edge.label)),
+            _name(graph.entities[edge.tail]),
+            "" if edge.score is None else f"{edge.score:.2f}",
+            str(len(edge.sources)),
+            Text(printable(", ".join(names + ["..."] * (len(edge.sources) > len(names)))), "dim"),
+        )
+    if graph.relations:
+        console.print()
+        console.print(table)
 
 
 def print_answers(console: Console, question: str, answers: list[Answer]) -> None:
@@ -92,7 +116,7 @@ def _table(*columns: str) -> Table:
     return table
 
 
-def _name(entity: Entity) -> Text:
+def _name(entity: Entity | Node) -> Text:
     return Text(printable(entity.name), _LABEL_COLOURS.get(entity.label, ""))
 
 
@@ -106,7 +130,9 @@ def _evidence_table(document: Document, numbers: dict[Span, int]) -> Table:
     table = _table("", "Evidence")
     table.columns[0].no_wrap = True
     for span, number in numbers.items():
-        table.add_row(f"[{number}]", Text(printable(document.text[span.start : span.end])))
+        page = f" (page {document.page_at(span.start)})" if document.pages else ""
+        quote = Text.assemble(printable(document.text[span.start : span.end]), (page, "dim"))
+        table.add_row(f"[{number}]", quote)
     return table
 
 

@@ -10,10 +10,11 @@ from typing import Any
 import msgspec
 
 from spanwise.document import Document
+from spanwise.errors import DataError
 from spanwise.formats.datasets.details import Claim, Evidence, EvidenceId
 from spanwise.formats.datasets.items import NO_GRAPH, Labelled
-from spanwise.formats.records import Record
-from spanwise.formats.tables import csv_rows
+from spanwise.formats.records import Record, whole
+from spanwise.formats.tables import csv_table
 from spanwise.metrics.claims import UNVERIFIABLE
 from spanwise.text.prose import BRACKETS, tokens_to_prose
 
@@ -88,19 +89,17 @@ def parse_fool_me_twice(records: Iterable[Record], _: Counter[str]) -> Iterator[
 
 
 def looks_like_claim_table(sample: str) -> bool:
-    header = re.split(r'[\s",;]+', sample.lstrip().partition("\n")[0].lower())
-    return {"claim", "evidence"} <= set(header)
+    table = csv_table([sample], "", ["claim"])
+    return bool(table and table.column("claim") and table.column("evidence"))
 
 
 def parse_claim_table(text: str, path: Path, _: Counter[str]) -> Iterator[Labelled]:
     """A cell of `evidence` is one sentence, or a list of them as Python prints it."""
-    rows = csv_rows(text, str(path))
-    header = [cell.strip().lower() for cell in next(rows, (1, []))[1]]
-    for number, cells in rows:
-        record = Record(f"{path}, line {number}", number, dict(zip(header, cells, strict=False)))
-        if len(cells) != len(header) or not {"claim", "evidence"} <= set(header):
-            raise record.error(f"expected {len(header)} columns, with `claim` and `evidence`.")
-        row = record.fields
+    table = csv_table([text], str(path), ["claim"])
+    if not (table and table.column("claim") and table.column("evidence")):
+        raise DataError(f"{path}: the header must name the columns `claim` and `evidence`.")
+    for record in whole(table.records):
+        row = {name.lower(): cell for name, cell in record.fields.items()}
         evidence = row["evidence"].strip()
         if evidence.startswith("[") and evidence.endswith("]"):
             try:

@@ -10,7 +10,8 @@ from spanwise.formats.datasets.details import PronounProblem
 from spanwise.formats.datasets.items import Labelled, split_lines
 from spanwise.text.pronouns import gender_of
 
-_NEEDED = "ID Text Pronoun Pronoun-offset A A-offset A-coref B B-offset B-coref".split()
+_NEEDED = "ID Text Pronoun Pronoun-offset A A-offset B B-offset".split()
+_VERDICTS = ["A-coref", "B-coref"]  # a test file has neither
 
 
 def looks_like_gap(sample: str) -> bool:
@@ -20,19 +21,20 @@ def looks_like_gap(sample: str) -> bool:
 def parse_gap(text: str, path: Path, _: Counter[str]) -> Iterator[Labelled]:
     """No kind of mention is annotated in full. The pronoun of neither name is its own entity."""
     header, *rows = (line.rstrip("\t").split("\t") for line in split_lines(text))
-    if missing := [column for column in _NEEDED if column not in header]:
+    needed = _NEEDED + _VERDICTS * any(column in header for column in _VERDICTS)
+    if missing := [column for column in needed if column not in header]:
         raise DataError(f"{path}, line 1: the header lacks the column {missing[0]!r}.")
     for number, cells in enumerate(rows, start=2):
         place, row = f"{path}, line {number}", dict(zip(header, cells, strict=False))
         if not "".join(cells).strip():
             continue
-        if not row.keys() >= set(_NEEDED):
+        if not row.keys() >= set(needed):
             raise DataError(f"{place}: expected {len(header)} columns, found {len(cells)}.")
         yield _labelled(row, place)
 
 
 def _labelled(row: dict[str, str], place: str) -> Labelled:
-    verdicts = [row[f"{name}-coref"].strip().upper() for name in "AB"]
+    verdicts = [row.get(column, "FALSE").strip().upper() for column in _VERDICTS]
     if not set(verdicts) <= {"TRUE", "FALSE"} or "FALSE" not in verdicts:
         raise DataError(f"{place}: A-coref and B-coref must be TRUE or FALSE, and not both TRUE.")
     names = [_mention(row, name, "name", place) for name in "AB"]
@@ -59,7 +61,7 @@ def _labelled(row: dict[str, str], place: str) -> Labelled:
         "feminine" if gender_of(pronoun.text.lower()) == "she" else "masculine",
         tuple(Span(name.start, name.end) for name in names),
     )
-    return Labelled(document, place, detail=problem)
+    return Labelled(document, place, detail=problem, graded=_VERDICTS[0] in row)
 
 
 def _mention(row: dict[str, str], column: str, kind: MentionKind, place: str) -> Mention:

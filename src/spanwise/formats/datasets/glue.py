@@ -10,7 +10,7 @@ from spanwise.errors import DataError
 from spanwise.formats.datasets.details import GlueMetric, GlueRow
 from spanwise.formats.datasets.items import NO_GRAPH, Labelled, split_lines
 
-GUESSED_SENTIMENT = (
+_GUESSED_SENTIMENT = (
     "0 and 1 read as SST-2's negative and positive (to keep them, name a column `text`)"
 )
 
@@ -74,7 +74,7 @@ def parse_glue(text: str, path: Path, repairs: Counter[str]) -> Iterator[Labelle
     values = {row.get(layout.label) for _, row in rows}
     names = layout.names if values <= layout.names.keys() else {}
     if "positive" in names.values():  # anyone's file may have these two columns
-        repairs[GUESSED_SENTIMENT] = len(rows)
+        repairs[_GUESSED_SENTIMENT] = len(rows)
     is_glue_task = bool(names) or "sentence1" in layout.texts
     for place, row in rows:
         parts = ((title, row[column]) for column, title in layout.texts.items())
@@ -109,11 +109,12 @@ def _rows(
 
 
 def _header(line: str) -> tuple[list[str], _Layout] | None:
-    """A test file has no column of labels, and begins with one of numbers."""
+    """A test file has no column of labels, and begins with one of numbers or is a bare pair."""
     cells = [cell.strip().lower() for cell in line.split("\t")]
     if len(cells) == 4 and cells[1] in ("0", "1") and len(cells[2]) < 3 and " " in cells[3]:
         cells = _COLA_HEADER  # CoLA has no header
     fitting = [layout for layout in _LAYOUTS if layout.texts.keys() <= set(cells)]
     labelled = [layout for layout in fitting if layout.label in cells]
-    matches = labelled or (fitting if cells[0] in ("index", "id") else [])
+    bare = [layout for layout in fitting if len(layout.texts) == len(cells) > 1]
+    matches = labelled or (fitting if cells[0] in ("index", "id") and len(cells) > 1 else bare)
     return (cells, matches[0]) if matches else None

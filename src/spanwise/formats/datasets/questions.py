@@ -131,7 +131,9 @@ def parse_mrqa(records: Iterable[Record], _: Counter[str]) -> Iterator[Labelled]
                 )
             answers = [Answer(start, end, text[start:end]) for start, end in spans]
             questions.append(Question(asked.question, answers, asked.qid, asked.answers))
-        yield Labelled(Document(text, questions=questions, unlabelled=NO_GRAPH), record.place)
+        document = Document(text, questions=questions, unlabelled=NO_GRAPH)
+        graded = all({"answers", "detected_answers"} & raw.keys() for raw in record.fields["qas"])
+        yield Labelled(document, record.place, graded=graded)
 
 
 def _placed(record: Record, text: str, given: _SquadAnswer, repairs: Counter[str]) -> Answer:

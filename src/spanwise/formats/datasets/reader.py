@@ -29,9 +29,12 @@ from spanwise.formats.datasets import (
     winograd,
 )
 from spanwise.formats.datasets.items import Labelled
-from spanwise.formats.encodings import decode, sample_text
+from spanwise.formats.encodings import decode, refuse_binary, sample_text
 from spanwise.formats.files import Source, files_under, open_source
-from spanwise.formats.records import Record, nearest, opens_records, read_records
+from spanwise.formats.records import Record, nearest, opens_records, read_records, whole
+from spanwise.formats.sources.kinds import suffix_of
+from spanwise.formats.sources.office import open_archive
+from spanwise.formats.sources.workbooks import workbook_tables
 from spanwise.limits import MAX_UNPACKED_MB
 
 _KEYS_OF_LABELS = {"entities", "mentions", "kind", "relations", "evidence", "vertexSet", "labels"}
@@ -112,7 +115,6 @@ class DatasetReader:
     data_format: str | None = None
     strict: bool = False
     max_unpacked_mb: int = MAX_UNPACKED_MB
-    unsaid: tuple[str, ...] = ()  # repairs that do not concern the caller
 
     def read(self, path: Path) -> list[Labelled]:
         if self.data_format not in (None, *DATA_FORMATS):
@@ -125,8 +127,8 @@ class DatasetReader:
     def read_format(self, path: Path) -> str:
         """The format of the first file, without parsing its records."""
         file = data_files(path)[0]
-        with open_source(file, max_unpacked_mb=self.max_unpacked_mb) as source:
-            if name := self.data_format or _recognise_text(file, sample_text(source.sample)):
+        with open_source(file, max_unpacked_mb=self.max_unpacked_mb, binary=True) as source:
+            if name := self._text_format(file, source):
                 return name
             return next(map(_recognise_json, whole(read_records(source))), "")
 
@@ -138,9 +140,11 @@ class DatasetReader:
 
     def _read_file(self, path: Path) -> list[Labelled]:
         repairs: Counter[str] = Counter()
-        with open_source(path, max_unpacked_mb=self.max_unpacked_mb) as source:
-            name = self.data_format or _recognise_text(path, sample_text(source.sample))
-            if name in TEXT_FORMATS:
+        with open_source(path, max_unpacked_mb=self.max_unpacked_mb, binary=True) as source:
+            name = self._text_format(path, source)
+            if name == "xlsx":
+                found = self._read_workbook(path, source.read_whole(self.max_unpacked_mb))
+            elif name in TEXT_FORMATS:
                 text = decode(source.read(), source.place)
                 found = list(TEXT_FORMATS[name].parse(text, path, repairs))
             else:
@@ -148,9 +152,19 @@ class DatasetReader:
         if not found:
             raise DataError(f"{path}: the file has no documents.")
         for repair, times in (+repairs).items():
-            if repair not in self.unsaid:
-                warn(f"{path}: {repair}: {times}.")
-        return [replace(item, data_format=name) for item in found]
+            warn(f"{path}: {repair}: {times}.")
+        return [replace(item, data_format=name or "") for item in found]
+
+    def _text_format(self, path: Path, source: Source) -> str | None:
+        if suffix_of(path.name) == ".xlsx" and source.sample.startswith(b"PK"):
+            return "xlsx"
+        refuse_binary(source.sample, source.place)
+        return self.data_format or _recognise_text(path, sample_text(source.sample))
+
+    def _read_workbook(self, path: Path, data: bytes) -> list[Labelled]:
+        with open_archive(data, str(path), self.max_unpacked_mb):
+            tables = workbook_tables(data, str(path), classes.LABEL_NAMES)
+            return list(classes.parse_tables(tables, path))
 
     def _read_json(
         self, source: Source, name: str | None, repairs: Counter[str]
@@ -191,13 +205,6 @@ def data_files(path: Path) -> list[Path]:
         for file in files_under(path)
     ]
     return [file for file in dict.fromkeys(files) if file.suffix not in (".ans", ".conf")]
-
-
-def whole(records: Iterable[Record | DataError]) -> Iterator[Record]:
-    for record in records:
-        if isinstance(record, DataError):
-            raise record
-        yield record
 
 
 def _recognise_text(path: Path, sample: str) -> str | None:

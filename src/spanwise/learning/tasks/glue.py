@@ -16,7 +16,6 @@ from spanwise.arrays import Arrays, Floats
 from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.datasets.details import GlueMetric, GlueRow
-from spanwise.formats.datasets.glue import GUESSED_SENTIMENT
 from spanwise.formats.datasets.items import require_graded
 from spanwise.formats.labels import distinct_labels
 from spanwise.learning.batching import as_tensors, padded_pieces
@@ -125,7 +124,7 @@ class GlueTask(RecordTask[tuple[Arrays, float], GlueOptions, GlueSettings]):
         if settings.bounds:
             scores = score_similarities(np.array(list(map(_number, records))), outputs[:, 0])
         else:
-            gold = [str(_row(record).label) for record in records]
+            gold = [_written(record, _classes(settings)) for record in records]
             if strange := sorted(set(gold) - set(settings.written)):
                 warn(f"Unknown labels count as missed: {', '.join(strange[:5])}.")
             scores = score_glue_classes(gold, [settings.written[i] for i in outputs.argmax(axis=1)])
@@ -143,7 +142,10 @@ class GlueTask(RecordTask[tuple[Arrays, float], GlueOptions, GlueSettings]):
                 label = f"{np.clip(output[0], *settings.bounds):.3f}"
             else:
                 label = " ".join(settings.written[output.argmax()].split())
-            lines.append(f"{_row(record).index or number}\t{label}\n")
+            name = next(
+                n for n in (_row(record).index, record.document.id, number) if n not in (None, "")
+            )
+            lines.append(f"{' '.join(str(name).split())}\t{label}\n")
         return "".join(lines)
 
     def examples(
@@ -151,10 +153,18 @@ class GlueTask(RecordTask[tuple[Arrays, float], GlueOptions, GlueSettings]):
     ) -> list[tuple[Arrays, float]]:
         settings = self.own_settings
         gold = (
-            _number(r) if settings.bounds else settings.written.index(str(_row(r).label))
+            _number(r)
+            if settings.bounds
+            else settings.written.index(_written(r, _classes(settings)))
             for r in records
         )
         return list(zip(_inputs(records, settings, self.tokenizer), gold, strict=True))
+
+    def check(self, records: Sequence[Labelled]) -> None:
+        _check_shape(records, self.own_settings)
+        if self.own_settings.bounds:
+            for record in records:
+                _number(record)
 
     def length(self, example: tuple[Arrays, float]) -> int:
         return len(example[0]["piece_ids"])
@@ -173,10 +183,10 @@ class GlueTask(RecordTask[tuple[Arrays, float], GlueOptions, GlueSettings]):
 def _read(path: Path, reader: DatasetReader) -> list[Labelled]:
     """Any text with a class counts as a row of one text."""
     items = []
-    for item in replace(reader, unsaid=(GUESSED_SENTIMENT,)).read(path):
+    for item in reader.read(path):
         if not isinstance(item.detail, GlueRow):
             label = item.document.label
-            if label is None and item.data_format != "spanwise":
+            if label is None and item.data_format not in ("spanwise", "csv", "xlsx"):
                 raise DataError(
                     f"{item.place}: this is {item.data_format} data. Give GLUE's tables, or texts "
                     "with a `label`."
@@ -203,6 +213,28 @@ def _number(record: Labelled) -> float:
     return number
 
 
+def _classes(settings: GlueSettings) -> dict[str, str]:
+    """From each class as the training data wrote it to its name."""
+    return dict(zip(settings.written, settings.class_labels, strict=True))
+
+
+def _written(record: Labelled, classes: dict[str, str]) -> str:
+    """The record's class as the model writes it: "positive" may be "1" there."""
+    label = str(_row(record).label)
+    named = (written for written, name in classes.items() if name == record.document.label)
+    return label if label in classes else next(named, label)
+
+
+def _usual_metric(records: Sequence[Labelled], base: GlueSettings | None) -> GlueMetric:
+    """Labels that are numbers ask for a regression if some have a fraction, or the base is one."""
+    try:
+        numbers = list(map(_number, records))
+    except DataError:
+        return _row(records[0]).metric
+    is_regression = (base and base.bounds) or not all(number.is_integer() for number in numbers)
+    return "correlation" if is_regression else _row(records[0]).metric
+
+
 def _new_settings(
     records: Sequence[Labelled],
     metric: GlueMetric | None,
@@ -211,15 +243,18 @@ def _new_settings(
     base: GlueSettings | None,
 ) -> GlueSettings:
     first = _row(records[0])
-    metric, bounds, names = metric or first.metric, None, {}
+    metric, bounds, names = metric or _usual_metric(records, base), None, dict[str, str]()
     if metric == "correlation":
         numbers = list(map(_number, records))
         bounds = min(numbers), max(numbers)
     else:
-        found = {str(_row(r).label): r.document.label or str(_row(r).label) for r in records}
-        names = {written: found[written] for written in distinct_labels(sorted(found))}
-        if base and names.keys() <= set(base.written):
-            names = dict(zip(base.written, base.class_labels, strict=True)) | names
+        for record in sorted(records, key=lambda record: str(_row(record).label)):
+            written = _written(record, names)
+            names.setdefault(written, record.document.label or written)
+        distinct_labels(list(names))
+        known = _classes(base) if base else {}
+        if all(_written(record, known) in known for record in records):
+            names = known
         if len(names) < 2:
             raise DataError("The training data has one class, and classifying needs at least two.")
     return GlueSettings(
@@ -236,12 +271,16 @@ def _new_settings(
     )
 
 
-def _inputs(
-    records: Sequence[Labelled], settings: GlueSettings, tokenizer: PieceTokenizer
-) -> list[Arrays]:
+def _check_shape(records: Sequence[Labelled], settings: GlueSettings) -> None:
     if odd := [record for record in records if len(_row(record).texts) != settings.n_texts]:
         wanted = "single texts" if settings.n_texts == 1 else "pairs of texts"
         raise DataError(f"{odd[0].place}: the model reads {wanted}, and this record is none.")
+
+
+def _inputs(
+    records: Sequence[Labelled], settings: GlueSettings, tokenizer: PieceTokenizer
+) -> list[Arrays]:
+    _check_shape(records, settings)
     made = [joined_inputs(tokenizer, _row(record).texts, settings.window) for record in records]
     if cut := [record for record, (_, whole) in zip(records, made, strict=True) if not whole]:
         warn(f"Records that lose their ends to `model.window`, as {cut[0].place}: {len(cut)}.")

@@ -5,6 +5,7 @@ from pathlib import Path
 from spanwise.document import Document
 from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader
+from spanwise.formats.datasets.items import require_graded
 from spanwise.learning.tasks.graph import labels
 from spanwise.metrics.graph import labels_names
 from spanwise.metrics.pronouns import gendered_pronouns
@@ -24,6 +25,7 @@ def read_graphs(path: Path, reader: DatasetReader) -> list[Document]:
             f"{foreign[0].place}: {name} data {lack}, so it cannot train or score a graph "
             f"model. It suits the task `{suited}`."
         )
+    require_graded(items)
     if unusable := [item for item in items if not _is_labelled(item.document)]:
         message = (
             f"{unusable[0].place}: no names are annotated here or in {len(unusable) - 1} more "

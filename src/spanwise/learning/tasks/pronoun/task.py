@@ -17,7 +17,7 @@ from spanwise.arrays import Arrays
 from spanwise.errors import DataError, ModelError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.datasets.details import PronounProblem
-from spanwise.formats.datasets.items import details_of
+from spanwise.formats.datasets.items import details_of, require_graded
 from spanwise.formats.verdict_scores import gap_scores
 from spanwise.learning.batching import as_tensors, padded_pieces, padded_rows
 from spanwise.learning.encoder import Encoder
@@ -99,9 +99,7 @@ class PronounTask(RecordTask[list[Arrays], PronounOptions, PronounSettings]):
 
     @staticmethod
     def read(path: Path, reader: DatasetReader) -> list[Labelled]:
-        items = reader.read(path)
-        details_of(items, PronounProblem, "GAP, Winogender, or five-line blocks as in DPR")
-        return items
+        return require_graded(_read(path, reader))
 
     @staticmethod
     def build(encoder: Encoder, settings: PronounSettings, options: PronounOptions) -> PronounModel:
@@ -142,7 +140,7 @@ class PronounTask(RecordTask[list[Arrays], PronounOptions, PronounSettings]):
     @staticmethod
     def submit(runner: Runner[PronounSettings], path: Path, reader: DatasetReader) -> str:
         """GAP's id and two verdicts, or else an id or a number and the chosen candidate."""
-        records, lines = PronounTask.read(path, reader), []
+        records, lines = _read(path, reader), []
         for number, (record, choice) in enumerate(
             zip(records, _choices(runner, records), strict=True)
         ):
@@ -196,6 +194,12 @@ class PronounTask(RecordTask[list[Arrays], PronounOptions, PronounSettings]):
         ids = np.r_[self.tokenizer.frame.prefix, np.arange(7), self.tokenizer.frame.suffix]
         hidden = {"places": np.array([2, 3, 4]), "targets": np.array([5, 6, 7])}
         return {"score": {"piece_ids": ids, "piece_cases": 0 * ids, **hidden}}
+
+
+def _read(path: Path, reader: DatasetReader) -> list[Labelled]:
+    items = reader.read(path)
+    details_of(items, PronounProblem, "GAP, Winogender, or five-line blocks as in DPR")
+    return items
 
 
 def _problem(record: Labelled) -> PronounProblem:

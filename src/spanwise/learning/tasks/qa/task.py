@@ -48,6 +48,7 @@ class QaOptions(QaShape, frozen=True, kw_only=True):
     question_pieces: Count | None = None
     longest_span: Count = 30
     min_margin: float | None = None
+    abstains: bool = True
     dropout: Share = 0.1
 
 
@@ -101,7 +102,8 @@ class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
     ) -> Self:
         """The head is the base's own, or else `span`, or `tags` for answers of several spans."""
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
-        answers = (a for record in records for q in record.document.questions for a in q.answers)
+        questions = [question for record in records for question in record.document.questions]
+        answers = (answer for question in questions for answer in question.answers)
         usual: dict[str, Any] = {"head": "tags" if any(a.parts for a in answers) else "span"}
         usual["window"] = min(QaOptions().window, encoder.max_pieces)
         weights: dict[str, Tensor] = {}
@@ -110,7 +112,10 @@ class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
             own, weights = _released_head(base)
         elif own:
             margin = own.pop("min_margin")
-        options = parse_section(usual | own | recipe.model, QaOptions, "The recipe's [model]")
+        taught = {"abstains": not all(q.answers for q in questions)} if questions else {}
+        options = parse_section(
+            usual | own | taught | recipe.model, QaOptions, "The recipe's [model]"
+        )
         encoder.check_window(options.window)
         model = QaModel(encoder, options)
         shaped = own.keys() & set(QaShape.__struct_fields__)
@@ -193,4 +198,5 @@ def _settings(options: QaOptions, encoder: Encoder, margin: float) -> ReaderSett
         stride=options.stride,
         question_pieces=options.question_pieces,
         min_margin=margin if options.min_margin is None else options.min_margin,
+        abstains=options.abstains,
     )

@@ -1,5 +1,6 @@
 """What the tasks `reader` and `qa` share: their records, their scores and their submissions."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from spanwise.formats.datasets.items import require_graded
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.task import Task, TaskModel
 from spanwise.learning.tasks.reader import scoring
+from spanwise.learning.tasks.reader.examples import training_windowing
 from spanwise.learning.tasks.reader.records import ReaderRecord, reader_records, sample_shots
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.folder import ModelFolder
@@ -81,6 +83,12 @@ class ReadingTask(Task[ReaderRecord, Example], Generic[Example, Options, Model])
         records = cls.read(path, reader, graded=False)
         return scoring.submission(*_predict(folder, records, backend, device))
 
+    def check(self, records: Sequence[ReaderRecord]) -> None:
+        with warnings.catch_warnings(action="ignore"):  # scoring will give them
+            for record in records:
+                for asked in record.document.questions:
+                    training_windowing(record, self.reader_settings, self.tokenizer, asked.question)
+
     def length(self, example: Example) -> int:
         return len(example.inputs["piece_ids"])
 
@@ -126,4 +134,6 @@ def _predict(
         raise ModelError(
             f"The model {folder.path} only answers questions, and the data has labels."
         )
-    return scoring.predict_all(reader, as_known(records, settings)), settings.min_margin
+    abstains = settings.abstains or any(record.graded for record in records)
+    cut = settings.min_margin if abstains else -np.inf
+    return scoring.predict_all(reader, as_known(records, settings)), cut

@@ -81,9 +81,10 @@ def _answerable(predictions: Sequence[Prediction]) -> Counter[bool]:
 def _answered(predictions: Sequence[Prediction], min_margin: float) -> list[Document]:
     """Where every question has an answer, as in SQuAD 1.1, a reader is made to give one.
 
-    A test file does not say so. There the model's own cut applies, but for Quoref's kind.
+    A test file does not say so. There the model's own cut applies, but for Quoref and MRQA.
     """
-    always = all(p.record.data_format in _SET_FORMATS and not p.record.graded for p in predictions)
+    records = (prediction.record for prediction in predictions)
+    always = all(r.data_format in {*_SET_FORMATS, "mrqa"} and not r.graded for r in records)
     cut = min_margin if _answerable(predictions)[False] and not always else -np.inf
     return [prediction.answered(cut) for prediction in predictions]
 
@@ -136,7 +137,7 @@ def submission(predictions: Sequence[Prediction], min_margin: float) -> str:
     if formats <= {*_SET_FORMATS, "squad", "mrqa", "dream", "race", "mctest", "obqa"}:
         questions = [question for document in documents for question in document.questions]
         written = _parts if formats <= _SET_FORMATS else _text
-        answers = {question.id: written(question) for question in questions}
+        answers = {n if q.id is None else q.id: written(q) for n, q in enumerate(questions)}
         if lost := len(questions) - len(answers):
             warn(f"Questions that share their id with a later one, whose answer stands: {lost}.")
         return dump_json(answers) + "\n"

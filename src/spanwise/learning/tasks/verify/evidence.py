@@ -1,5 +1,6 @@
 """Claims that are fit to learn from: no label may show in the mere number of sentences."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from spanwise.formats.datasets.details import Claim, Evidence
 from spanwise.formats.datasets.items import details_of
 from spanwise.metrics.claims import MOST_EVIDENCE
 
+_FEWEST_TO_LEAK = 5
+
 
 def read_claims(path: Path, reader: DatasetReader) -> list[Labelled]:
     items = reader.read(path)
@@ -22,17 +25,24 @@ def read_claims(path: Path, reader: DatasetReader) -> list[Labelled]:
                 f"{item.place}: the claim has no sentences of `evidence`. Retrieve some first; "
                 "FEVER's own files only serve `spanwise score fever`."
             )
-    without, others = (
-        {c.label for c in claims if bool(c.evidence) == has} for has in (False, True)
-    )
-    if len(without) != 1 or not others or without <= others:
+    if (label := _leaked_label(claims)) is None:
         return items
     warn(
-        f"{path}: exactly the claims labelled {without.pop()} have no evidence, which gives that "
+        f"{path}: a claim without evidence is nearly always labelled {label}, which gives that "
         f"label away. So every claim is filled up to {MOST_EVIDENCE} sentences with the file's "
         "best matches."
     )
     return [replace(i, detail=c) for i, c in zip(items, with_retrieved(claims), strict=True)]
+
+
+def _leaked_label(claims: list[Claim]) -> str | None:
+    """The label of nine in ten claims without evidence, if those are most of its claims."""
+    bare = Counter(claim.label for claim in claims if not claim.evidence)
+    if not _FEWEST_TO_LEAK <= bare.total() < len(claims):
+        return None
+    [(label, count)] = bare.most_common(1)
+    in_all = sum(claim.label == label for claim in claims)
+    return label if count >= 0.9 * bare.total() and count > in_all / 2 else None
 
 
 def with_retrieved(claims: list[Claim]) -> list[Claim]:

@@ -1,0 +1,76 @@
+"""spanwise serve"""
+
+import warnings
+from typing import Annotated
+
+from typer import Option
+
+import spanwise
+from spanwise.cli import options
+from spanwise.errors import SpanwiseWarning, UsageError, require_extra, warn
+from spanwise.limits import MAX_LABELS, MAX_REQUEST_MB
+
+
+def serve(
+    host: Annotated[str, Option(help="By default only this machine can connect.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    token: Annotated[
+        str | None, Option(envvar="SPANWISE_TOKEN", help="Ask for this bearer token.")
+    ] = None,
+    model: Annotated[str, Option(help=f"For /extract. {options.MODEL_HELP}")] = "graph-en",
+    reader: Annotated[str, Option(help="The model for /ask, /find and /classify.")] = "reader-en",
+    threads: Annotated[
+        int | None, Option(min=1, help="Requests read at once. By default the cores, up to 4.")
+    ] = None,
+    queue: Annotated[int, Option(min=0, help="Requests that may wait. More get a 503.")] = 64,
+    max_request_mb: Annotated[int, Option(min=1, help="The largest body.")] = MAX_REQUEST_MB,
+    max_labels: options.MaxLabels = MAX_LABELS,
+    backend: options.Backend = None,
+    device: options.Device = "cpu",
+) -> None:
+    """Answer HTTP requests, and show a page to paste text into."""
+    require_extra("serve", "The server")
+    import ipaddress
+    import socket
+
+    import uvicorn
+
+    from spanwise.runtime.threads import thread_count
+    from spanwise.server.app import create_app
+    from spanwise.server.queue import WorkQueue
+    from spanwise.view.console import say
+
+    if token is not None and not token.strip():
+        raise UsageError("The token is empty. Give one, or leave out --token.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from None
+    address, port = listener.getsockname()[:2]
+    if not (token or ipaddress.ip_address(address).is_loopback):
+        warn(f"Anyone who can reach {host} may use this server. Consider --token.")
+
+    longest = max_request_mb * 1_000_000
+    app = create_app(
+        spanwise.Extractor.load(
+            model, backend=backend, device=device, threads=1, max_characters=longest
+        ),
+        spanwise.Reader.load(
+            reader,
+            backend=backend,
+            device=device,
+            threads=1,
+            max_characters=longest,
+            max_labels=max_labels,
+        ),
+        WorkQueue(thread_count(threads), queue),
+        token=token,
+        max_request_mb=max_request_mb,
+    )
+    warnings.simplefilter("default", SpanwiseWarning)
+    say(f"Serving on http://{f'[{address}]' if ':' in address else address}:{port}")
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=10)
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,90 @@
+"""Extraction from many texts, on threads, processes or a cluster, with one and the same result."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+
+from spanwise.corpus.workers import batched_by_size, start_workers
+from spanwise.document import Document
+from spanwise.errors import ModelError
+from spanwise.runtime.backend import BackendName
+from spanwise.runtime.extractor import Extractor, load_text_pass
+from spanwise.runtime.folder import MANIFEST, ModelFolder, open_model
+from spanwise.runtime.texts import TextGate
+from spanwise.runtime.threads import core_count
+
+_BATCH_CHARACTERS = 10_000  # about half a second of work
+# Below these, starting processes costs more than they gain over threads.
+_ENOUGH_CHARACTERS, _ENOUGH_TEXTS = 300_000, 8
+_LOADING = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    """All that decides a result. A worker gets this, and finds the model on its own machine."""
+
+    model: str
+    fingerprint: str
+    backend: BackendName | None
+    device: str
+    min_score: float | None
+    relations: tuple[str, ...] | None
+
+    def __call__(self, texts: list[Document]) -> list[Document]:
+        with _LOADING:
+            extractor = _worker_model(self.model, self.fingerprint, self.backend, self.device)
+        return list(self.on_threads(extractor, texts))
+
+    def on_threads(
+        self,
+        extractor: Extractor,
+        texts: Iterable[Document],
+        progress: Callable[[int], None] | None = None,
+    ) -> Iterator[Document]:
+        return extractor.extract_many(
+            texts, min_score=self.min_score, relations=self.relations, progress=progress
+        )
+
+    def on_workers(
+        self,
+        texts: Iterable[Document],
+        progress: Callable[[int], None],
+        *,
+        processes: int | None,
+        scheduler: str | None,
+    ) -> Iterator[Document]:
+        """The texts must have passed the model's gate, whose warnings a worker could not show."""
+        batches = batched_by_size(texts, _BATCH_CHARACTERS, lambda text: len(text.text))
+        with start_workers(processes, scheduler) as workers:
+            for document in chain.from_iterable(workers.map(self, batches)):
+                progress(len(document.text))
+                yield document
+
+
+def fingerprint(folder: ModelFolder) -> str:
+    """The manifest has the checksum of every other file."""
+    return hashlib.sha256((folder.path / MANIFEST).read_bytes()).hexdigest()
+
+
+def worth_processes(texts: Iterator[Document]) -> tuple[bool, Iterator[Document]]:
+    """Look ahead, and give the texts back whole."""
+    ahead, size = [], 0
+    if core_count() > 1:
+        for text in texts:
+            ahead.append(text)
+            size += len(text.text)
+            if size >= _ENOUGH_CHARACTERS and len(ahead) >= _ENOUGH_TEXTS:
+                return True, chain(ahead, texts)
+    return False, chain(ahead, texts)
+
+
+@lru_cache(maxsize=1)
+def _worker_model(model: str, expected: str, backend: BackendName | None, device: str) -> Extractor:
+    folder = open_model(model)
+    if fingerprint(folder) != expected:
+        raise ModelError(f"A worker has another model under the name {model}. Give all the same.")
+    text_pass = load_text_pass(folder, backend=backend, device=device, threads=1)
+    return Extractor(text_pass, TextGate(language=None, max_characters=2**63))

@@ -1,0 +1,123 @@
+"""The routes. Each calls the library, and replies with what its command would write."""
+
+import io
+from collections.abc import Callable
+from typing import Any
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from fastapi.security import HTTPBearer
+
+import spanwise
+from spanwise.document import Document
+from spanwise.errors import SpanwiseError
+from spanwise.formats.documents import answers_to_dict, classification_to_dict
+from spanwise.formats.records import dump_json
+from spanwise.runtime.extractor import Extractor
+from spanwise.runtime.reader import Reader
+from spanwise.server import bodies
+from spanwise.server.guard import Guard
+from spanwise.server.page import paste_page
+from spanwise.server.queue import WorkQueue
+from spanwise.view.viewer import write_page
+
+_PROBLEMS = {
+    401: "The server has a token, and the request lacks it.",
+    413: "The request is too large.",
+    422: "The request is wrong.",
+    503: "The queue is full.",
+}
+
+
+def create_app(
+    extractor: Extractor,
+    reader: Reader,
+    queue: WorkQueue,
+    *,
+    token: str | None,
+    max_request_mb: int,
+) -> FastAPI:
+    app = FastAPI(title="spanwise", version=spanwise.__version__, redoc_url=None)
+    app.add_middleware(Guard, token=token, max_request_mb=max_request_mb)
+    app.add_exception_handler(SpanwiseError, _refuse)
+    app.add_exception_handler(RequestValidationError, _refuse)
+    problems = {code: {"model": bodies.Problem, "description": d} for code, d in _PROBLEMS.items()}
+    described: dict[str, Any] = {"responses": problems}
+    if token:  # for OpenAPI; the guard has checked it already
+        described["dependencies"] = [Depends(HTTPBearer(auto_error=False))]
+
+    async def reply(work: Callable[[], dict[str, Any]]) -> Response:
+        return Response(await queue.run(lambda: dump_json(work())), media_type="application/json")
+
+    def found(body: bodies.Find) -> Document:
+        return reader.find(
+            body.document(), body.labels, nested=body.nested, min_score=body.min_score
+        )
+
+    @app.post("/extract", response_model=bodies.DocumentReply, **described)
+    async def extract(body: bodies.Extract) -> Response:
+        """Entities, their coreference chains, and relations with evidence."""
+        cuts: dict[str, Any] = {"min_score": body.min_score, "relations": body.relations}
+        return await reply(lambda: extractor.extract(body.document(), **cuts).to_dict())
+
+    @app.post("/ask", response_model=bodies.AskReply, **described)
+    async def ask(body: bodies.Ask) -> Response:
+        """Spans that answer the question. An empty list means that the text has none."""
+
+        def work() -> dict[str, Any]:
+            text, question = body.document(), body.question
+            answers = reader.ask(question, text, top=body.top, always_answer=body.always_answer)
+            return answers_to_dict(text, question, answers)
+
+        return await reply(work)
+
+    @app.post("/find", response_model=bodies.DocumentReply, **described)
+    async def find(body: bodies.Find) -> Response:
+        """Entities of the types that you name or describe."""
+        return await reply(lambda: found(body).to_dict())
+
+    @app.post("/classify", response_model=bodies.ClassifyReply, **described)
+    async def classify(body: bodies.Classify) -> Response:
+        """The likeliest label, with the span that explains it."""
+        return await reply(
+            lambda: classification_to_dict(reader.classify(body.document(), body.labels))
+        )
+
+    @app.get("/health")
+    async def health() -> dict[str, str | int]:
+        """It does not wait in the queue. `pending` counts the requests that run or wait."""
+        load = {"pending": queue.pending, "capacity": queue.capacity}
+        return {"status": "ok", "version": spanwise.__version__, **load}
+
+    @app.post("/view", include_in_schema=False)
+    async def view(body: bodies.Find) -> HTMLResponse:
+        def work() -> str:
+            page = io.StringIO()
+            write_page([found(body) if body.labels else extractor.extract(body.document())], page)
+            return page.getvalue()
+
+        return HTMLResponse(await queue.run(work))
+
+    @app.get("/", include_in_schema=False)
+    async def home() -> HTMLResponse:
+        page, policy = paste_page(needs_token=bool(token))
+        return HTMLResponse(page, headers={"Content-Security-Policy": policy})
+
+    return app
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    """One sentence, which does not repeat the text as FastAPI's own reply would."""
+    detail = str(error)
+    if isinstance(error, RequestValidationError):
+        detail = " ".join(map(_explained, error.errors()[:5]))
+    return Response(dump_json({"detail": detail}), 422, media_type="application/json")
+
+
+def _explained(fault: dict[str, Any]) -> str:
+    if fault["type"] == "json_invalid":
+        return f"The body is not valid JSON, at character {fault['loc'][-1]}."
+    if len(fault["loc"]) < 2:
+        return "The body must be a JSON object, sent with Content-Type: application/json."
+    return f"`{fault['loc'][1]}`: {fault['msg']}."

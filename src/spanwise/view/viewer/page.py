@@ -1,0 +1,89 @@
+"""The page around the documents: its markup, styles and scripts, and its security policy."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from string import Template
+from typing import TextIO
+
+from spanwise.document import Document
+from spanwise.view.viewer.payload import pack
+
+# Joined in this order into one scope, because a page of one file cannot import modules.
+_SCRIPTS = (
+    "dom palette documents filter text table columns subgraph layout labels graph controls app"
+)
+
+
+def write_page(documents: Iterable[Document], stream: TextIO) -> None:
+    """Write a page that shows the documents and needs no other file and no network.
+
+    Each document is written as it arrives. The page is ASCII, so any encoding of `stream` will do.
+    """
+    before, after = _frame()
+    stream.write(before)
+    labels: dict[str, None] = {}  # in order of appearance, so a label has one colour on the page
+    for document in documents:
+        labels.update((entity.label, None) for entity in document.entities)
+        stream.write(_data_block("document", *pack(document)))
+    stream.write(_data_block("labels", list(labels)))
+    stream.write(after)
+
+
+def content_security_policy(*, scripts: Iterable[str] = (), styles: Iterable[str] = ()) -> str:
+    """The page's policy, which allows its own scripts and styles and nothing else.
+
+    A frame with `srcdoc` also obeys the policy of the page around it, which can add its own here.
+    """
+    script_hashes = " ".join(map(_hash, [_library(), _program(), *scripts]))
+    style_hashes = " ".join(map(_hash, [_asset("page.css"), *styles]))
+    return (
+        f"default-src 'none'; script-src {script_hashes}; style-src {style_hashes}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+
+
+def _data_block(kind: str, *values: object) -> str:
+    lines = "\n".join(json.dumps(value, separators=(",", ":")) for value in values)
+    # Without "<", no text can close the element or open a comment in it.
+    lines = lines.replace("<", "\\u003c")
+    return f'<script type="application/jsonl" class="{kind}">{lines}</script>\n'
+
+
+@cache
+def _frame() -> tuple[str, str]:
+    """What comes before the documents, and what comes after."""
+    parts = {
+        "policy": content_security_policy(),
+        "style": _asset("page.css"),
+        "library": _library(),
+        "program": _program(),
+    }
+    before, after = _asset("page.html").split("$documents\n")
+    return Template(before).substitute(parts), Template(after).substitute(parts)
+
+
+def _library() -> str:
+    licence, end, code = _asset("vendor/cytoscape.min.js").partition("*/")
+    return re.sub("[\u201c\u201d]", '"', licence) + end + _ascii(code)
+
+
+def _program() -> str:
+    scripts = "\n".join(_asset(f"scripts/{name}.js") for name in _SCRIPTS.split())
+    return _ascii(f'"use strict";\n{{\n{scripts}}}\n')
+
+
+def _ascii(script: str) -> str:
+    return re.sub(r"[^\x00-\x7f]", lambda match: json.dumps(match[0])[1:-1], script)
+
+
+def _asset(path: str) -> str:
+    return files("spanwise.view.viewer").joinpath(path).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,260 @@
+// The state of the page: the open document, the filter and the selection. All views follow it.
+
+class App {
+  filter = new Filter();
+  text = new TextView((mention) => (mention ? this.pickEntity(mention.entity, mention) : this.pick()));
+  graph = new GraphView({
+    onEntity: (entity) => this.pickEntity(entity),
+    // An edge with two arrows stands for two relations, which further clicks go through.
+    onRelations: (group) => this.pickRelation(group[group.indexOf(this.relation) + 1] ?? group[0]),
+    onNothing: () => this.pick(),
+  });
+  entityTable = new Table(byId("entities-pane"), (entity) => this.pickEntity(entity));
+  relationTable = new Table(byId("relations-pane"), (relation) => this.pickRelation(relation));
+  documentTable = new Table(byId("documents-pane"), (stored) => this.open(stored), 48);
+
+  query = "";
+  tab = "graph";
+  entity = null;
+  relation = null;
+  places = []; // the spans that "next" and "previous" go through
+  current = null;
+
+  constructor() {
+    bindControls(this);
+    byId("documents-pane").hidden = DOCUMENTS.length < 2;
+    if (DOCUMENTS.length > 1) byId("search").placeholder = "Search all documents";
+    this.documentTable.setColumns(documentColumns(this.filter));
+    this.documentTable.setRows(DOCUMENTS, DOCUMENTS.length, "");
+    this.open(DOCUMENTS[0]);
+  }
+
+  open(stored) {
+    const doc = (this.doc = stored.open());
+    this.stored = stored;
+    const title = DOCUMENTS.length > 1 ? stored.title : (stored.summary.id ?? "spanwise");
+    document.title = byId("title").textContent = printable(title);
+    byId("threshold").hidden = [doc.mentions, doc.relations].flat().every((x) => x.score === null);
+    this.#arrangePanes();
+    this.#drawLegend();
+    this.text.open(doc);
+    this.entityTable.setColumns(entityColumns(doc, this.filter));
+    this.relationTable.setColumns(relationColumns(doc));
+    this.documentTable.select(stored);
+    this.#startAfresh();
+  }
+
+  /** Returns whether the query is a new one. */
+  searchFor(query) {
+    if (query === this.query) return false;
+    this.query = query;
+    this.filter.search(query);
+    const { pattern } = this.filter;
+    const found = pattern ? DOCUMENTS.filter((stored) => stored.matches(pattern)) : DOCUMENTS;
+    this.documentTable.setRows(found, DOCUMENTS.length, "No document matches.");
+    if (found.length && !found.includes(this.stored)) {
+      this.open(found[0]);
+    } else {
+      this.documentTable.select(this.stored);
+      this.#startAfresh();
+    }
+    return true;
+  }
+
+  setMinScore(score) {
+    this.filter.minScore = score;
+    byId("score-value").textContent = score.toFixed(2);
+    this.#refilter();
+  }
+
+  pickEntity(entity, mention) {
+    this.pick({ entity, place: mention });
+  }
+
+  /** A selected entity stays if it is one end, so that its relations can be read in turn. */
+  pickRelation(relation) {
+    const entity = [relation.head, relation.tail].includes(this.entity) ? this.entity : null;
+    this.pick({ entity, relation });
+  }
+
+  pick({ entity = null, relation = null, place } = {}) {
+    this.entity = entity;
+    this.relation = relation;
+    this.#update();
+    this.#goTo(entity || relation ? (place ?? this.places[0]) : null);
+  }
+
+  clear() {
+    if (this.entity || this.relation) this.pick();
+    else this.searchFor((byId("search").value = ""));
+  }
+
+  step(by) {
+    const at = this.places.indexOf(this.current);
+    const to = at < 0 ? Math.min(0, by) : (at + by) % this.places.length;
+    this.#goTo(this.places.at(to));
+  }
+
+  /** Go to the neighbouring mention, of whatever entity. */
+  walk(by) {
+    const mentions = this.doc.mentions.filter(this.filter.keepsMention);
+    const at = mentions.indexOf(this.current);
+    const mention = at < 0 ? this.text.firstMentionInSight() : mentions[at + by];
+    if (mention) this.pickEntity(mention.entity, mention);
+  }
+
+  enlarge(on = !byId("panes").classList.contains("enlarged")) {
+    const enlarged = on && this.doc.relations.length > 0;
+    byId("enlarge").ariaPressed = byId("panes").classList.toggle("enlarged", enlarged);
+  }
+
+  showTab(name) {
+    this.tab = name;
+    for (const button of byId("tabs").children) {
+      const chosen = button.dataset.tab === name;
+      button.ariaPressed = byId(`${button.dataset.tab}-pane`).classList.toggle("chosen", chosen);
+    }
+  }
+
+  #arrangePanes() {
+    const noRelations = !this.doc.relations.length;
+    const noText = !this.doc.text && !noRelations;
+    byId("graph-pane").hidden = byId("relations-pane").hidden = noRelations;
+    byId("text-pane").hidden = noText;
+    byId("panes").classList.toggle("no-relations", noRelations);
+    byId("panes").classList.toggle("no-text", noText);
+    if (noRelations) this.enlarge(false);
+    for (const tab of byId("tabs").children) tab.hidden = byId(`${tab.dataset.tab}-pane`).hidden;
+    this.showTab(byId(`${this.tab}-pane`).hidden ? "entities" : this.tab);
+  }
+
+  #drawLegend() {
+    const { hiddenLabels } = this.filter;
+    const used = new Set(this.doc.entities.map(({ label }) => label));
+    const labels = this.doc.untyped ? [] : [...LOOKS.keys()].filter((label) => used.has(label));
+    const buttons = labels.map((label) => {
+      const button = element("button", {}, swatch(LOOKS.get(label)), isolated(label));
+      button.title = `Show or hide ${printable(label)}`;
+      button.ariaPressed = !hiddenLabels.has(label);
+      button.onclick = () => {
+        if (!hiddenLabels.delete(label)) hiddenLabels.add(label);
+        button.ariaPressed = !hiddenLabels.has(label);
+        this.#refilter();
+      };
+      return button;
+    });
+    byId("legend").replaceChildren(...buttons);
+  }
+
+  #startAfresh() {
+    this.entity = this.relation = null;
+    this.matches = this.filter.matchesIn(this.doc.text);
+    this.found = this.filter.apply(this.doc);
+    this.#update();
+    this.#goTo(this.matches[0]);
+  }
+
+  #refilter() {
+    if (this.entity && !this.filter.keepsEntity(this.entity)) this.entity = null;
+    if (this.relation && !this.filter.keepsRelation(this.relation)) this.relation = null;
+    this.found = this.filter.apply(this.doc);
+    this.#update();
+    this.#goTo(this.places.includes(this.current) ? this.current : null, { scroll: false });
+  }
+
+  #update() {
+    const { doc, filter, entity, relation, found } = this;
+    const relations = entity ? entity.relations.filter(filter.keepsRelation) : found.relations;
+    const none = entity ? "This entity has no relation to show." : "No relation matches.";
+    const noEntity = doc.entities.length ? "No entity matches." : "No entities were found.";
+    this.entityTable.setRows(found.entities, doc.entities.length, noEntity);
+    this.entityTable.select(entity);
+    this.relationTable.setRows(relations, doc.relations.length, none);
+    this.relationTable.select(relation);
+    this.#updateGraph(relations);
+    this.#findPlaces(relations);
+  }
+
+  /** A graph that fits keeps its layout. A larger one is redrawn around what the table lists. */
+  #updateGraph(listed) {
+    const { doc, filter, entity, relation, graph } = this;
+    const narrowed = Boolean(entity || filter.pattern);
+    let [drawn, stressed] = [doc.relations, narrowed ? listed : null];
+    if (!fitsGraph(doc.relations)) {
+      drawn = chooseRelations(listed);
+      if (relation && !drawn.includes(relation)) drawn = chooseRelations(listed, relation);
+      stressed = null;
+    }
+    if (relation && !entity) stressed = [relation];
+    const shown = drawn.filter(filter.keepsRelation);
+    const entities = counted(endsOf(shown).size, "entity", "entities");
+    byId("graph-pane").querySelector(".count").textContent = `${entities} with relations`;
+    byId("graph-note").hidden = fitsGraph(doc.relations);
+    byId("graph-note").textContent = this.#graphNote(shown, listed);
+    graph.draw(drawn);
+    graph.show({ kept: filter.keepsRelation, stressed: stressed && new Set(stressed), entity, relation });
+  }
+
+  #graphNote(shown, listed) {
+    const which = this.entity ? " of this entity" : this.filter.pattern ? " found" : "";
+    const all = `${counted(listed.length, "relation")}${which}`;
+    if (shown.length === listed.length) return `Showing ${all}.`;
+    return (
+      `Showing ${formatNumber(shown.length)} of ${all}, among the best-connected entities. ` +
+      "Select or search to see others."
+    );
+  }
+
+  #findPlaces(listed) {
+    const { entity, relation } = this;
+    this.lit = new Set(relation ? [relation.head, relation.tail] : entity ? [entity] : []);
+    // An entity of a merged graph has no mentions, so its relations' evidence stands in.
+    const cited = relation ? [relation] : entity && !entity.mentions.length ? listed : [];
+    const spans = cited.flatMap(({ evidence }) => evidence);
+    this.evidence = [...new Map(spans.map((s) => [`${s.start} ${s.end}`, s])).values()];
+    this.evidence.sort(inTextOrder);
+    const mentions = [...this.lit].flatMap((each) => each.mentions).filter(this.filter.keepsMention);
+    if (this.evidence.length) [this.noun, this.places] = ["evidence", this.evidence];
+    else if (this.lit.size) [this.noun, this.places] = ["mention", mentions.sort(inTextOrder)];
+    else [this.noun, this.places] = ["match", this.matches];
+  }
+
+  #goTo(place, { scroll = true } = {}) {
+    const { lit, evidence, matches, places } = this;
+    const current = (this.current = place ?? null);
+    this.text.show({ keeps: this.filter.keepsMention, lit, evidence, matches, places, current });
+    if (current && scroll) this.text.reveal();
+    byId("subject").replaceChildren(...this.#subject());
+    byId("position").textContent = this.#position();
+    byId("stepper").hidden = !lit.size && !this.filter.pattern;
+    byId("next").disabled = byId("previous").disabled = !places.length;
+  }
+
+  #subject() {
+    if (!this.relation) return this.entity ? namedEntity(this.entity) : [];
+    const { head, label, tail } = this.relation;
+    return [isolated(head.name), " → ", isolated(label), " → ", isolated(tail.name)];
+  }
+
+  #position() {
+    const { doc, places, current, noun } = this;
+    if (!this.lit.size && !this.filter.pattern) {
+      return `Click a mention for its chain${doc.relations.length ? ", or an edge for its evidence" : ""}.`;
+    }
+    const count = formatNumber(places.length);
+    const parts = this.relation && noun !== "evidence" ? ["no evidence"] : [];
+    if (!places.length) parts.push(`no ${noun} in the text`);
+    else if (!current) parts.push(`${count} in the text`);
+    else parts.push(`${noun} ${formatNumber(places.indexOf(current) + 1)} of ${count}`);
+    if (current && doc.pages.length) parts.push(`page ${doc.pageAt(current.start)}`);
+    return parts.join(", ");
+  }
+}
+
+if (DOCUMENTS.length) {
+  byId("notice").hidden = true;
+  byId("app").hidden = false;
+  new App();
+} else {
+  byId("notice").textContent = "There are no documents to show.";
+}

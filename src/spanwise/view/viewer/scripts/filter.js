@@ -1,0 +1,50 @@
+// What the slider, the legend and the search let through.
+
+class Filter {
+  minScore = 0;
+  hiddenLabels = new Set();
+  pattern = null;
+
+  /** Any case matches, and a space matches a line break. */
+  search(query) {
+    const literal = query.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    this.pattern = literal ? new RegExp(literal.replace(/\s+/g, "\\s+"), "iu") : null;
+  }
+
+  #passes = ({ score }) => score === null || !this.minScore || score >= this.minScore;
+  #typeShown = ({ label }) => !this.hiddenLabels.has(label);
+
+  keepsMention = (mention) => this.#passes(mention) && this.#typeShown(mention.entity);
+
+  keepsRelation = (relation) =>
+    this.#passes(relation) && this.#typeShown(relation.head) && this.#typeShown(relation.tail);
+
+  keepsEntity = (entity) =>
+    this.#typeShown(entity) &&
+    (!entity.mentions.length ||
+      entity.mentions.some(this.#passes) ||
+      entity.relations.some(this.keepsRelation));
+
+  #finds = (string) => !this.pattern || this.pattern.test(string);
+
+  findsEntity = (entity) => this.#finds(entity.name) || entity.aliases.some(this.#finds);
+
+  /** The entities and relations that are kept and found. */
+  apply(doc) {
+    const found = new Set(doc.entities.filter(this.findsEntity));
+    return {
+      entities: [...found].filter(this.keepsEntity),
+      relations: doc.relations
+        .filter(({ head, tail, label }) => found.has(head) || found.has(tail) || this.#finds(label))
+        .filter(this.keepsRelation),
+    };
+  }
+
+  matchesIn(text) {
+    if (!this.pattern) return [];
+    return Array.from(text.matchAll(new RegExp(this.pattern, "giu")), (match) => ({
+      start: match.index,
+      end: match.index + match[0].length,
+    }));
+  }
+}

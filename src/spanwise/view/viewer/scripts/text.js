@@ -1,0 +1,220 @@
+// The text, in blocks. A block is plain until it nears the window, and is then painted with marks.
+
+const BLOCK_LENGTH = 3000;
+const TICKS = 150;
+const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?。]\s*/g, /\s+/g, /[^\udc00-\udfff](?![\udc00-\udfff])/g];
+const SPECIAL = new RegExp(`(\\r\\n|\\n|${UNSAFE.source})`, "u");
+
+/** Where blocks start: at each page, and at the best break within reach. */
+function blockStarts({ text, pages }) {
+  const starts = [];
+  let start = 0;
+  for (const limit of [...pages, text.length]) {
+    while (start < Math.min(limit, text.length)) {
+      starts.push(start);
+      const from = start + BLOCK_LENGTH;
+      if (from + BLOCK_LENGTH >= limit) {
+        start = limit;
+        continue;
+      }
+      const reach = text.slice(from, from + BLOCK_LENGTH);
+      const found = BREAKS.map((pattern) => reach.matchAll(pattern).next().value).find(Boolean);
+      start = from + (found ? found.index + found[0].length : 0);
+    }
+  }
+  return starts;
+}
+
+/** The width at which prose was wrapped, as in a plain-text book, or 0 if its lines are meant. */
+function wrappedWidth(text) {
+  const lines = text.slice(0, 50_000).split("\n");
+  const lengths = lines.map((line) => line.length).sort((a, b) => a - b);
+  const width = lengths[Math.floor(0.9 * lengths.length)];
+  const full = lines.filter((line, at) => line.length > 0.7 * width && lines[at + 1]?.trim());
+  const open = full.filter((line) => /\p{L},?\s*$/u.test(line) && line.split(" ").length > 6);
+  return width >= 50 && width <= 130 && open.length > Math.max(1, full.length / 2) ? width : 0;
+}
+
+class TextView {
+  #root = byId("text");
+  #blocks = [];
+  #near = new Set();
+  #mentionOf = new WeakMap();
+  #doc;
+  #marks;
+  #width;
+  #observer;
+
+  constructor(onPick) {
+    this.#root.addEventListener("click", ({ target }) => {
+      if (getSelection().isCollapsed) onPick(this.#mentionOf.get(target.closest("mark")));
+    });
+  }
+
+  open(doc) {
+    const starts = blockStarts(doc);
+    this.#doc = doc;
+    this.#marks = null;
+    this.#width = wrappedWidth(doc.text);
+    this.#blocks = starts.map((start, at) => {
+      const end = starts[at + 1] ?? doc.text.length;
+      // The plain text lets the browser's own search and "select all" reach the whole document.
+      const node = element("div", { className: "block" }, doc.text.slice(start, end));
+      node.style.containIntrinsicHeight = `auto ${Math.ceil((end - start) / 35)}em`;
+      if (doc.pages[doc.pageAt(start) - 1] === start) node.dataset.page = doc.pageAt(start);
+      return { start, end, node, mentions: [], marks: null };
+    });
+    for (const mention of doc.mentions) {
+      let at = this.#blockAt(mention.start);
+      while (this.#blocks[at]?.start < mention.end) this.#blocks[at++].mentions.push(mention);
+    }
+    this.#root.replaceChildren();
+    for (const { node } of this.#blocks) this.#root.append(node);
+    this.#root.scrollTop = 0;
+    this.#watch();
+  }
+
+  /** `marks` has `keeps`, `lit`, `evidence`, `matches`, `places` and `current`. */
+  show(marks) {
+    if (marks.places !== this.#marks?.places) this.#drawTicks(marks.places);
+    this.#marks = marks;
+    this.#root.classList.toggle("selecting", marks.lit.size > 0);
+    for (const block of this.#near) this.#paint(block);
+  }
+
+  /** Scroll to the current place. `scrollIntoView` would move a notebook around the page too. */
+  reveal() {
+    const at = this.#blockAt(this.#marks.current.start);
+    // Painting changes a block's height, so the neighbours go before anything is measured.
+    for (const block of this.#blocks.slice(Math.max(0, at - 1), at + 2)) this.#paint(block);
+    const node = this.#blocks[at]?.node;
+    if (!node) return;
+    const target = (node.querySelector(".current") ?? node).getBoundingClientRect();
+    const view = this.#root.getBoundingClientRect();
+    if (target.top >= view.top && target.bottom <= view.bottom) return;
+    this.#root.scrollTop += target.top - view.top - Math.max(8, (view.height - target.height) / 3);
+  }
+
+  firstMentionInSight() {
+    const { top } = this.#root.getBoundingClientRect();
+    const marks = [...this.#root.querySelectorAll("mark")];
+    return this.#mentionOf.get(marks.find((mark) => mark.getBoundingClientRect().top >= top));
+  }
+
+  #blockAt(offset) {
+    return firstIndex(this.#blocks, ({ end }) => end > offset);
+  }
+
+  #watch() {
+    const blockOf = new Map(this.#blocks.map((block) => [block.node, block]));
+    const onChange = (entries) => {
+      for (const { target, isIntersecting } of entries) {
+        const block = blockOf.get(target);
+        if (isIntersecting) this.#near.add(block);
+        else this.#near.delete(block);
+      }
+      for (const block of this.#near) this.#paint(block);
+    };
+    this.#observer?.disconnect();
+    this.#observer = new IntersectionObserver(onChange, { root: this.#root, rootMargin: "600px" });
+    this.#near = new Set(this.#blocks.slice(0, 1));
+    for (const { node } of this.#blocks) this.#observer.observe(node);
+  }
+
+  #drawTicks(places) {
+    const scrolls = this.#root.scrollHeight > 2 * this.#root.clientHeight;
+    const rowOf = ({ start }) => Math.floor((TICKS * start) / this.#doc.text.length);
+    const ticks = [...new Set(scrolls ? places.map(rowOf) : [])].map((row) => {
+      const tick = element("div");
+      tick.style.top = `${(100 * row) / TICKS}%`;
+      return tick;
+    });
+    byId("ticks").replaceChildren(...ticks);
+  }
+
+  /** Spans nest in the order evidence, mentions, matches. One that crosses another is split. */
+  #paint(block) {
+    if (block.marks === this.#marks) return;
+    const { keeps, evidence, matches } = (block.marks = this.#marks);
+    const overlaps = ({ start, end }) => start < block.end && end > block.start;
+    const nearMatches = matches.slice(
+      firstIndex(matches, ({ end }) => end > block.start),
+      firstIndex(matches, ({ start }) => start >= block.end),
+    );
+    const layers = [
+      ...evidence.filter(overlaps).map((span) => ({ span, kind: "evidence" })),
+      ...block.mentions.filter(keeps).map((span) => ({ span, kind: "mention" })),
+      ...nearMatches.map((span) => ({ span, kind: "match" })),
+    ];
+    const cuts = [...new Set(layers.flatMap(({ span }) => [span.start, span.end]))]
+      .filter((cut) => cut > block.start && cut < block.end)
+      .sort((a, b) => a - b);
+
+    const content = new DocumentFragment();
+    const open = [];
+    let start = block.start;
+    for (const end of [...cuts, block.end]) {
+      const active = layers.filter(({ span }) => span.start <= start && span.end >= end);
+      let shared = 0;
+      while (shared < open.length && open[shared] === active[shared]) shared++;
+      open.length = shared;
+      for (const layer of active.slice(shared)) {
+        layer.node = this.#nodeFor(layer);
+        (open.at(-1)?.node ?? content).append(layer.node);
+        open.push(layer);
+      }
+      (open.at(-1)?.node ?? content).append(...this.#characters(start, end));
+      this.#finishMarks(open.filter(({ kind }) => kind === "mention"), end);
+      start = end;
+    }
+    block.node.replaceChildren(content);
+    block.node.classList.add("painted");
+  }
+
+  #nodeFor({ span, kind }) {
+    const node = element(kind === "mention" ? "mark" : "span", { className: span.kind ?? kind });
+    node.classList.toggle("current", span === this.#marks.current);
+    if (kind === "mention") {
+      const { name, label, look } = span.entity;
+      const score = span.score === null ? "" : `, ${span.score.toFixed(2)}`;
+      node.title = `${printable(name)} (${printable(label)}${score})`;
+      node.classList.toggle("lit", this.#marks.lit.has(span.entity));
+      node.style.setProperty("--colour", look.colour);
+      node.style.setProperty("--depth", 0);
+      this.#mentionOf.set(node, span);
+    }
+    return node;
+  }
+
+  /** Tag the mentions that end here, and pad outer ones so that each line shows. */
+  #finishMarks(mentions, end) {
+    mentions.forEach(({ span, node }, at) => {
+      const depth = Math.min(3, mentions.length - 1 - at);
+      if (depth > node.style.getPropertyValue("--depth")) node.style.setProperty("--depth", depth);
+      const tagged = this.#doc.untyped || span.kind !== "pronoun";
+      if (span.end === end && tagged) node.dataset.tag = span.entity.tag;
+    });
+  }
+
+  #characters(start, end) {
+    const pieces = this.#doc.text.slice(start, end).split(SPECIAL);
+    let offset = start;
+    return pieces.map((piece, at) => {
+      offset += piece.length;
+      if (at % 2 === 0) return piece;
+      if (piece.endsWith("\n")) {
+        return this.#isWrap(offset) ? element("span", { className: "soft" }, "\n") : "\n";
+      }
+      if ("\r\f\v".includes(piece)) return this.#doc.text[offset] === "\n" ? "" : "\n";
+      return element("span", { className: "escape" }, escapeOf(piece));
+    });
+  }
+
+  /** Whether the line that ends just before `offset` only ran out of room. */
+  #isWrap(offset) {
+    if (!this.#width) return false;
+    const { text } = this.#doc;
+    const length = offset - text.lastIndexOf("\n", offset - 2);
+    return length > 0.7 * this.#width && text[offset - 2] !== "\n" && /\S/.test(text[offset] ?? "");
+  }
+}
