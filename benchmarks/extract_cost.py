@@ -1,8 +1,8 @@
-"""Time and peak memory of `spanwise extract`, start-up included, from an article to a book.
+"""Time and peak memory of `spanwise extract`, start-up included, from 1,000 to 1,000,000 words.
 
     python benchmarks/extract_cost.py DOCRED_FILE
 
-The texts are the file's articles, apart and joined. Run it on an idle Linux machine.
+The texts are the file's articles, joined. Run it on an idle Linux machine.
 """
 
 import json
@@ -38,9 +38,8 @@ def joined(articles, words):
 def main():
     articles = [item.document.text for item in DatasetReader().read(Path(sys.argv[1]))]
     print("| Input | Words | Seconds | Words a second | Peak MB |")
-    measure("One article", articles[:1])
-    measure(f"{len(articles)} articles", articles)
-    for words in (15_000, 150_000):
+
+    for words in (1_000, 10_000, 100_000, 1_000_000):
         measure("One long text", [joined(articles, words)])
 
 

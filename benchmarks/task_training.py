@@ -27,7 +27,7 @@ from spanwise.text.segmentation import segment
 MASKED_LM, MINILM = "distilbert/distilroberta-base", "sentence-transformers/all-MiniLM-L6-v2"
 RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 SQUAD_TUNED = "distilbert/distilbert-base-cased-distilled-squad"  # reader-en has seen Quoref
-FEVER_CLAIMS = 1000
+FEVER_CLAIMS, GAP_TEXTS = 1000, 100
 PRONOUN_TESTS = ["dpr/test.c.txt", "wsc273/wsc273.txt", "pdp/PDP.txt"]
 PRONOUN_TESTS += ["winogender/all_sentences.tsv", "gap/gap-validation.tsv"]
 READER = DatasetReader()
@@ -120,15 +120,10 @@ def fever(data, folder):
 
 def dpr(data, folder):
     """The baseline is the same masked LM before tuning. Both are scored in full precision."""
-    trained("pronoun", folder, train=data / "pronouns/dpr/train.c.txt", base=MASKED_LM, epochs=4)
+    trained("pronoun", folder, train=data / "pronouns/dpr/train.c.txt", base=MASKED_LM, epochs=3)
     for test in (data / "pronouns" / name for name in PRONOUN_TESTS):
-        yield (
-            test,
-            evaluate(folder, test, READER, backend="torch"),
-            evaluate(MASKED_LM, test, READER),
-        )
-    test = data / "pronouns" / PRONOUN_TESTS[0]
-    yield test.with_name("the same in int8"), evaluate(folder, test, READER), {}
+        how = {"backend": "torch", "limit": GAP_TEXTS if test.parent.name == "gap" else None}
+        yield test, *(evaluate(model, test, READER, **how) for model in (folder, MASKED_LM))
 
 
 RUNS = {"squad": squad, "squad2": squad2, "count": quoref, "tags": quoref}

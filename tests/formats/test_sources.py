@@ -135,6 +135,70 @@ def test_a_sentence_crosses_pages_without_their_heads_and_keeps_its_page(tmp_pat
     assert [document.page_at(document.text.index(word)) for word in ("Berg", "shop")] == [1, 2]
 
 
+@pytest.mark.parametrize(("turn", "drawn"), [(90, 0), (90, 90), (0, 270), (180, 180)])
+def test_a_turned_page_reads_like_a_level_one(tmp_path, turn, drawn):
+    def save(stream):
+        canvas = Canvas(stream, pagesize=(800, 800))
+        canvas.setPageRotation(turn)
+        canvas.translate(400, 400)
+        canvas.rotate(drawn)
+        for index, line in enumerate(textwrap.wrap(PARAGRAPHS[1], 40)):
+            canvas.drawString(-200, 100 - 14 * index, line)
+        canvas.save()
+
+    assert read(tmp_path, "a.pdf", saved(save))[0].text == PARAGRAPHS[1]
+
+
+def test_no_row_of_a_full_page_passes_for_its_head(tmp_path):
+    def save(stream):
+        canvas = Canvas(stream)
+        for number in range(110):
+            canvas.drawString(72, 810 - 14 * (number % 55), f"Order {number}")
+            canvas.drawString(300, 810 - 14 * (number % 55), "Oslo")
+            if number == 54:
+                canvas.showPage()
+        canvas.save()
+
+    [document] = read(tmp_path, "a.pdf", saved(save))
+    assert document.text.split("\n\n") == [f"Order {n} | Oslo" for n in range(110)]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<title>x</title><article>In 1835<sup>1</sup> she left.</article>",
+        "<div><header><h1>In 1835 1 she left.</h1></header></div>",
+        "<html><body>In 1835 1</body></html> she left.",
+    ],
+)
+def test_a_page_keeps_its_content_wherever_that_stands(tmp_path, page):
+    assert read(tmp_path, "a.html", page)[0].text == "In 1835 1 she left."
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "1,{}\n2,{}\n"),
+        ("a.csv", "{}\n{}\n"),
+        (
+            "a.csv",
+            "Survey,2024\n\nWho,Team,What did you like most about this year?\n1,A,{}\n2,B,{}",
+        ),
+        ("a.csv", "Date,Kind,Summary\n2020-01-01,Call,{}\n2020-01-02,Note,{}\n"),
+        ("a.tsv", 'id\ttext\tremark\n1\t{}\t"Stop," he said\n2\t{}\t"two\nlines"\n'),
+    ],
+)
+def test_no_row_of_data_passes_for_the_header(tmp_path, name, content):
+    texts = ["Ada Lovelace was born in London", "Alan Turing was born in Paris"]
+    assert [row.text for row in read(tmp_path, name, content.format(*texts))] == texts
+
+
+def test_an_unclosed_quote_costs_only_its_line():
+    records = list(csv_table(['id,text\n1,"Oslo\n2,Lima\n3,Cork\n'], "a", ["text"]).records)
+    assert "line 2" in str(records[0])
+    assert [(r.number, r.fields["text"]) for r in records[1:]] == [(3, "Lima"), (4, "Cork")]
+
+
 def test_tables_read_alike_in_word_and_on_the_web(tmp_path):
     rows = [["Name", "Town"], ["Ana Berg", "Oslo"]]
     cells = "".join("<tr>" + "".join(f"<td>{cell}" for cell in row) for row in rows)
@@ -212,6 +276,8 @@ REFUSALS = {
     ),
     "broken.xlsx": (lambda: archive(xl_workbook="<"), "damaged or cut off"),
     "slides.pptx": (lambda: archive(ppt_presentation=""), "neither DOCX nor XLSX"),
+    "tags.html": (lambda: b"<" * 1_100_000, "too many tags"),
+    "wide.csv": (lambda: b"id,text\n" + b"," * 1_900_000, "separators"),
     "quote.csv": (lambda: b'id,text\n1,"never closed\n', "line 2: not valid CSV"),
     "commas.csv": (lambda: b"id,text\n1,Oslo\n2,Lima, Peru\n", "line 3: it has 3 cells"),
 }

@@ -19,7 +19,10 @@ _TIMES, _NUMBERS = {"time", "date"}, {"num", "number", "value"}
 _TITLES = frozenset(
     "mr mrs ms miss mx dr doctor prof professor sir dame lord lady madam madame president senator "
     "governor mayor judge justice general colonel major captain lieutenant sergeant rev reverend "
-    "father sister king queen prince princess aunt uncle st saint".split()
+    "father sister king queen prince princess aunt uncle st saint sen gov rep gen col capt "
+    "lt sgt hon officer detective inspector agent coach prime minister vice secretary chief "
+    "chairman chancellor admiral commander bishop rabbi imam nurse brother herr frau monsieur "
+    "mme señor señora signor baron count countess duke duchess earl".split()
 )
 # With these a name is still only a surname: "van Gogh", "Smith Jr".
 _PARTICLES = frozenset(
@@ -52,9 +55,14 @@ def merge(documents: Iterable[Document]) -> Graph:
             continue
         graph = graph_of(document if document.id is not None else replace(document, id=number))
         edges += ((number, edge) for edge in graph.relations)
+        taken = set()  # what one document tells apart stays apart
         for entity, node in zip(document.entities, graph.entities, strict=True):
-            key = _key(node.label, node.name)
-            if _identifies(key) and any(mention.kind == "name" for mention in entity.mentions):
+            key, has_name = (
+                _key(node.label, node.name),
+                any(m.kind == "name" for m in entity.mentions),
+            )
+            if has_name and key not in taken and _identifies(key):
+                taken.add(key)
                 group = named[key]
             else:
                 apart.append(group := _Group())
@@ -124,25 +132,23 @@ def _join_aliases(named: dict[Key, _Group]) -> None:
         while owner in homes:
             owner = homes[owner]
         documents = [{number for number, _ in named[own].members} for own in (key, owner)]
-        if documents[0].isdisjoint(documents[1]):  # or a document has told them apart
+        fuller = {own for own in _names(named[key]) if len(own[1]) > len(key[1])}
+        if documents[0].isdisjoint(documents[1]) and fuller <= _names(named[owner]):
             group, homes[key] = named.pop(key), owner
             named[owner].nodes += group.nodes
             named[owner].members += group.members
+
+
+def _names(group: _Group) -> set[Key]:
+    return {_key(node.label, name) for node in group.nodes for name in (node.name, *node.aliases)}
 
 
 def _assemble(groups: list[_Group], edges: list[tuple[int, Edge]]) -> Graph:
     groups.sort(key=lambda group: min(group.members))
     ids = {member: index for index, group in enumerate(groups) for member in group.members}
     facts: defaultdict[tuple[int, int, str], dict[int, Edge]] = defaultdict(dict)
-    loops = 0
     for number, edge in edges:
-        head, tail = ids[number, edge.head], ids[number, edge.tail]
-        if head == tail:
-            loops += 1
-        else:
-            facts[head, tail, edge.label].setdefault(number, edge)
-    if loops:
-        warn(f"Relations between two spellings of one name, left out: {loops}.")
+        facts[ids[number, edge.head], ids[number, edge.tail], edge.label].setdefault(number, edge)
     relations = [_edge(head, tail, list(own.values())) for (head, tail, _), own in facts.items()]
     relations.sort(key=lambda edge: (-len(edge.sources), -(edge.score or 0)))
     return Graph([_node(index, group.nodes) for index, group in enumerate(groups)], relations)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from spanwise.arrays import Bools, Floats
-from spanwise.decoding.mentions import candidate_spans
+from spanwise.decoding.mentions import candidate_spans, softmax_rows
 from spanwise.decoding.phrases import Phrase
 from spanwise.text.pronouns import is_pronoun
 from spanwise.text.segmentation import Segmentation
@@ -15,7 +15,7 @@ LONGEST_DESCRIPTION = 8  # words
 
 def find_pronouns(words: Segmentation, among: range, taken: Iterable[Phrase]) -> list[Phrase]:
     """The pronouns among these words, but for those inside a name or already `taken`."""
-    free = _free_words(among, taken)
+    free = _free_words(among, taken).tolist()
     return [
         Phrase.at(words, word, word, 0, "pronoun")
         for word in among
@@ -33,8 +33,7 @@ def find_descriptions(
     sentence = words.sentence[among.start : among.stop]
     firsts, widths = np.nonzero(candidate_spans(sentence, logits.shape[1]))
     lasts, scores = firsts + widths, logits[firsts, widths]
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    probability = 1 - odds[:, 0] / odds.sum(axis=-1)
+    probability = 1 - softmax_rows(scores)[:, 0]
     # Doubt about where a phrase begins is no doubt about its noun.
     is_noun = np.bincount(lasts, probability, minlength=len(among)) > 0.5
     is_noun &= _free_words(among, taken)

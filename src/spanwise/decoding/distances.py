@@ -11,5 +11,7 @@ N_SENTENCE_DISTANCES = 2 * len(SENTENCE_STEPS) + 1
 
 
 def signed_bucket(distance: Ints, steps: Ints) -> Ints:
-    bucket: Ints = np.sign(distance) * np.searchsorted(steps, abs(distance), side="right")
-    return bucket + len(steps)
+    reach = np.arange(-steps[-1], steps[-1] + 1)
+    table = np.sign(reach) * np.searchsorted(steps, abs(reach), side="right") + len(steps)
+    bucket: Ints = table.take(distance + steps[-1], mode="clip")
+    return bucket

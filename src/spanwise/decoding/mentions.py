@@ -25,8 +25,16 @@ class ScoredSpan:
 def candidate_spans(sentence: Ints, longest: int) -> Bools:
     """(first word, width - 1): the spans that stay inside one sentence."""
     last = np.arange(len(sentence))[:, None] + np.arange(longest)
-    inside: Bools = np.pad(sentence, (0, longest), constant_values=-1)[last] == sentence[:, None]
+    inside: Bools = np.concatenate([sentence, np.full(longest, -1)])[last] == sentence[:, None]
     return inside
+
+
+def softmax_rows(logits: Floats) -> Floats:
+    """For many rows of a few classes, over which NumPy sums far faster when they come first."""
+    columns = logits.T.copy()
+    odds = np.exp(columns - columns.max(axis=0))
+    probabilities: Floats = (odds / odds.sum(axis=0)).T
+    return probabilities
 
 
 @dataclass(slots=True)
@@ -50,9 +58,7 @@ class MentionDecoder:
         `offset` is the window's first word.
         """
         firsts, widths = np.nonzero(candidates)
-        scores = logits[firsts, widths]
-        probabilities = np.exp(scores - scores.max(axis=-1, keepdims=True))
-        probabilities /= probabilities.sum(axis=-1, keepdims=True)
+        probabilities = softmax_rows(logits[firsts, widths])
         mention = 1 - probabilities[:, 0]
         likely = np.flatnonzero(mention > min(self.threshold, self.repeat_threshold**2))
 

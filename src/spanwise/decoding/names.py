@@ -15,12 +15,10 @@ def link_inputs(names: Sequence[Phrase], *, first_new: int = 0) -> Arrays:
     """Pair each name from `first_new` on with every name before it. `names` are in text order."""
     later, earlier = np.tril_indices(len(names), k=-1)
     later, earlier = later[later >= first_new], earlier[later >= first_new]
-    features = [np.broadcast_to(f, (len(names),) * 2)[later, earlier] for f in _features(names)]
-    return {
-        "later": later,
-        "earlier": earlier,
-        "pair_features": np.stack(features, axis=-1).astype(np.float32),
-    }
+    features = np.empty((len(names), len(names), N_PAIR_FEATURES), dtype=np.float32)
+    for index, feature in enumerate(_features(names)):
+        features[..., index] = feature
+    return {"later": later, "earlier": earlier, "pair_features": features[later, earlier]}
 
 
 def clashing_titles(names: Sequence[Phrase]) -> Bools:

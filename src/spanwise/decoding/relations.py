@@ -39,17 +39,15 @@ def decode_relations(
     sentences: Sequence[tuple[int, int]],
 ) -> Iterator[RelationCandidate]:
     """`logits` is (head, tail, relation) and `evidence_logits` is (head, tail, sentence)."""
-    for head, tail, relation in np.argwhere(logits > LOGIT_FLOOR).tolist():
-        if head == tail:
-            continue
-        support = evidence_logits[head, tail]
-        best, *others = np.argsort(-support, kind="stable")[:MAX_EVIDENCE].tolist()
-        cited = sorted([best, *(other for other in others if support[other] > 0)])
-        yield RelationCandidate(
-            head=entities[head],
-            tail=entities[tail],
-            relation=relation,
-            logit=float(logits[head, tail, relation]),
-            confidence=confidences[head] * confidences[tail],
-            evidence=tuple(sentences[index] for index in cited),
-        )
+    cells = np.unravel_index(np.flatnonzero(logits > LOGIT_FLOOR), logits.shape)
+    support = evidence_logits[cells[:2]]
+    ranked = np.argsort(-support, axis=1, kind="stable")[:, :MAX_EVIDENCE]
+    n_cited = np.maximum((support > 0).sum(axis=1), 1)
+    columns = (array.tolist() for array in (*cells, logits[cells], ranked, n_cited))
+    for head, tail, relation, logit, best, count in zip(*columns, strict=True):
+        if head != tail:
+            confidence = confidences[head] * confidences[tail]
+            evidence = tuple(sentences[index] for index in sorted(best[:count]))
+            yield RelationCandidate(
+                entities[head], entities[tail], relation, logit, confidence, evidence
+            )

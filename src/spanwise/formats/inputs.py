@@ -10,6 +10,7 @@ from spanwise.document import Document
 from spanwise.errors import DataError, UsageError, warn
 from spanwise.formats.documents import parse_document
 from spanwise.formats.encodings import decode, decode_stream, sample_text
+from spanwise.formats.exports.neo4j import FILES as NEO4J_FILES
 from spanwise.formats.files import STDIN, Source, files_under, open_source
 from spanwise.formats.records import Record, dump_json, opens_records, read_records
 from spanwise.formats.sources.kinds import InputFormat, source_kind
@@ -75,6 +76,10 @@ class InputReader:
                     if name == path:
                         raise
                     yield DataError(str(error))
+                except Warning:
+                    raise
+                except Exception as error:  # nor must a file on which a parser breaks down
+                    yield DataError(f"{path}: cannot be read, and may be damaged ({error!r}).")
 
     def total_bytes(self, inputs: Iterable[str]) -> int | None:
         """Roughly the characters to come; None where a pipe or a format hides their number."""
@@ -96,7 +101,8 @@ class InputReader:
     def _is_output(self, path: Path) -> bool:
         if self.skip is None or not path.exists():
             return False
-        return any(os.path.samestat(own.stat(), self.skip) for own in (path, path.parent))
+        outputs = [path, path.parent] if path.name in NEO4J_FILES else [path]
+        return any(os.path.samestat(own.stat(), self.skip) for own in outputs)
 
     def _read_file(self, path: Path | str) -> Iterator[Document | DataError]:
         with open_source(path, max_unpacked_mb=self.max_unpacked_mb, binary=True) as source:
@@ -110,7 +116,7 @@ class InputReader:
             elif kind == "text":
                 yield self._whole(self._plain_text(source), place)
             elif kind == "html":
-                yield self._whole(html_text(self._bytes(source), place), place)
+                yield self._found(html_text(self._bytes(source), place, self.max_characters), place)
             elif kind == "pdf":
                 limits = {
                     "max_characters": self.max_characters,
@@ -146,7 +152,7 @@ class InputReader:
     def _office(self, data: bytes, place: str) -> Iterator[Document | DataError]:
         with open_archive(data, place, self.max_unpacked_mb) as archive:
             if office_kind(archive, place) == "docx":
-                yield self._whole(docx_text(archive, place, self.max_characters), place)
+                yield self._found(docx_text(archive, place, self.max_characters), place)
             else:
                 yield from self._tables(workbook_tables(data, place, self._column_names), place)
 
@@ -173,12 +179,14 @@ class InputReader:
         hint = (
             " Name its key with --text-column, or read the file as prose with --input-format text."
         )
+        blank = []
         for record in records:
             try:
                 if isinstance(record, DataError):
                     raise record
                 if cells:
                     record.fields[key] = str(record.fields.get(key, ""))
+                    blank += [] if record.fields[key].strip() else [record.number]
                 yield record_document(
                     record,
                     file,
@@ -188,6 +196,15 @@ class InputReader:
                 )
             except DataError as error:
                 yield error
+        if blank:
+            warn(
+                f"{file}: rows with no {key!r}, or only a formula, as row {blank[0]}: {len(blank)}."
+            )
+
+    def _found(self, text: str, place: str) -> Document:
+        if not text:
+            warn(f"{place}: it has no text, apart from any in scripts, pictures or navigation.")
+        return self._whole(text, place)
 
     def _whole(self, text: str, place: str, pages: tuple[int, ...] | None = None) -> Document:
         if len(text) > self.max_characters:

@@ -3,12 +3,11 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 from statistics import fmean
-from typing import Any
 
 from spanwise.errors import DataError, warn
 from spanwise.formats.records import Record
@@ -22,7 +21,9 @@ TEXT_NAMES = (
 )
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
-_SAMPLE_LINES, _SAMPLE_ROWS = 200, 40
+_SAMPLE_LINES, _SAMPLE_ROWS, _SAMPLE_COLUMNS = 200, 40, 200
+_MOST_COLUMNS, _MOST_SEPARATORS = 16_384, 1_000_000  # Excel's; in a line, quoted or not
+_NUMERIC = re.compile(r"\d[\d\s.,:/-]*")
 _LONGEST_NAME, _FEWEST_WORDS_OF_PROSE = 6, 4  # in words
 
 
@@ -58,7 +59,9 @@ class Table:
         prose = [name for name, n in zip(self.columns, words, strict=False) if n >= least]
         named = [name for name in self.columns if _folded(name) in TEXT_NAMES]
         fitting = [found] if (found := self.column("text")) else prose or named or self.columns
-        if len(fitting) > 1:
+        if not self.sample and not found:
+            raise DataError(f"{self.place}: the table has no rows under its header: {listed}.")
+        if len(fitting) > 1 or _folded(fitting[0]) == "id":
             raise DataError(
                 f"{self.place}: it is not plain which column has the text. Name it with "
                 f"--text-column. The columns are: {listed}."
@@ -69,12 +72,12 @@ class Table:
 def csv_table(blocks: Iterable[str], place: str, names: Collection[str]) -> Table | None:
     """None if it has no rows. `names` are columns that it may have, and help to find the header."""
     csv.field_size_limit(2**31 - 1)  # a cell may be a whole document
-    lines = _lines(blocks)
+    lines = _lines(blocks, place)
     sample = list(islice(lines, _SAMPLE_LINES))
     if stated := re.fullmatch(r'"?sep=(.)"?\s*', "".join(sample[:1])):  # Excel's own hint
         sample[0] = "\n"
-    dialect = _dialect(sample, stated[1] if stated else _SEPARATORS, names)
-    return find_table(_csv_rows(chain(sample, lines), dialect, place), place, names, unit="line")
+    separator = _separator(sample, stated[1] if stated else _SEPARATORS, names)
+    return find_table(_csv_rows(chain(sample, lines), separator, place), place, names, unit="line")
 
 
 def find_table(
@@ -93,6 +96,8 @@ def find_table(
             f"{place}: the header is taken to be {unit} {first[start - 1][0]}, and what stands "
             "above it is not read."
         )
+    elif _n_filled(header) == 1 and _n_words(name := "".join(map(str, header))) > 1:
+        warn(f"{place}: {name!r} is taken to be the header, and is not read as a text.")
     used = [
         index
         for index, column in enumerate(zip_longest(header, *cells[start:], fillvalue=""))
@@ -120,37 +125,55 @@ def find_table(
 def _header_row(rows: Sequence[Sequence[Cell]], names: Collection[str]) -> int | None:
     """The fullest row of names that has a known one; else the first full row, if it is names."""
     known = set(map(_folded, names))
-    titled = [i for i, row in enumerate(rows) if _are_names(row, known)]
-    if marked := [i for i in titled if known & set(map(_folded, rows[i]))]:
-        return max(marked, key=lambda i: (_n_filled(rows[i]), -i))
+    n_known = [sum(_folded(cell) in known for cell in row) for row in rows]
+    titled = [i for i, row in enumerate(rows) if _are_names(row, trusted=n_known[i] > 0)]
+    if marked := [i for i in titled if n_known[i]]:
+        best = max(marked, key=lambda i: (_n_filled(rows[i]), -i))
+        width = _n_filled(rows[best])
+        if 2 * n_known[best] > width or (2 * n_known[best] == width and _are_names(rows[best])):
+            return best
+        # A cell of data may happen to say "Note".
+        return next(i for i in titled if _n_filled(rows[i]) >= width)
     usual = max(Counter(map(_n_filled, rows)).items(), key=lambda pair: pair[::-1])[0]
-    full = next(
-        i
-        for i, row in enumerate(rows)
-        if _n_filled(row) >= usual or (i in titled and _n_filled(row) > 1)
-    )
-    return full if full in titled and len(rows) > full + 1 else None
+    # A header may leave a name blank, where a title is shorter or has a date.
+    gapped = [i for i in titled if len(rows[i]) >= usual and _n_filled(rows[i]) > 1]
+    gapped = [i for i in gapped if not any(_NUMERIC.fullmatch(str(cell)) for cell in rows[i])]
+    full = next(i for i, row in enumerate(rows) if _n_filled(row) >= usual or i in gapped)
+    return full if full in titled and _stands_out(rows[full], rows[full + 1 :]) else None
 
 
-def _are_names(row: Sequence[Cell], known: set[str]) -> bool:
+def _are_names(row: Sequence[Cell], *, trusted: bool = False) -> bool:
     """A form's questions can make long names, so beside a known name more will pass as one."""
     cells = [str(cell).strip() for cell in row]
-    is_prose = (_n_words(c) > _LONGEST_NAME or (" " in c and c.endswith((".", "!"))) for c in cells)
-    if known & set(map(_folded, cells)):
+    if trusted:
         return not any(
             _n_words(c) > 3 * _LONGEST_NAME or (_n_words(c) > 3 and c.endswith(".")) for c in cells
         )
-    return any(cells) and not any(is_prose) and not all(cell.isdecimal() for cell in cells if cell)
+    stated = (cell for cell in cells if not cell.endswith("?"))
+    is_prose = (
+        _n_words(c) > _LONGEST_NAME or (" " in c and c.endswith((".", "!"))) for c in stated
+    )
+    return any(cells) and not any(is_prose) and not _NUMERIC.fullmatch(next(filter(None, cells)))
 
 
-def _dialect(sample: list[str], separators: str, names: Collection[str]) -> dict[str, Any]:
+def _stands_out(row: Sequence[Cell], below: Sequence[Sequence[Cell]]) -> bool:
+    """Whether its cell in the column of the most words is far shorter than the rest, or asks."""
+    if not below:
+        return False
+    usual = [fmean(_n_words(_at(other, i)) for other in below) for i in range(len(row))]
+    widest = usual.index(max(usual))
+    asks = [str(_at(other, widest)).rstrip().endswith("?") for other in (row, *below)]
+    is_short = _n_words(row[widest]) <= max(max(usual) / 2, 1 + (len(row) > 1))
+    return is_short or (asks[0] and not any(asks[1:]))
+
+
+def _separator(sample: list[str], separators: str, names: Collection[str]) -> str:
     """The separator that gives a header of the most columns, which the most rows agree with."""
     known = set(map(_folded, names))
 
     def merit(separator: str) -> tuple[bool, float, int]:
-        rows = [row for row in csv.reader(sample, delimiter=separator) if _n_filled(row)][
-            :_SAMPLE_ROWS
-        ]
+        cut = (row[:_SAMPLE_COLUMNS] for row in csv.reader(sample, delimiter=separator))
+        rows = list(islice(filter(_n_filled, cut), _SAMPLE_ROWS))
         at = _header_row(rows, names) if rows else None
         if at is not None and len(rows[at]) == 1 and separator != _NO_SEPARATOR:
             return False, 0, 0
@@ -163,39 +186,56 @@ def _dialect(sample: list[str], separators: str, names: Collection[str]) -> dict
         spaced = at is None and all(cell.startswith(" ") for row in body for cell in row[1:])
         return is_known, 0 if spaced else agreeing + is_known, len(body[0]) if body else 0
 
-    separator = max(separators + _NO_SEPARATOR * (len(separators) > 1), key=merit)
-    dialect = {"delimiter": separator, "skipinitialspace": separator in ",;"}
-    if separator in ("\t", _NO_SEPARATOR):  # such files are often written with no quoting at all
-        try:
-            list(csv.reader(sample, delimiter=separator, strict=True))
-        except csv.Error as error:
-            if len(sample) < _SAMPLE_LINES or "end of data" not in str(error):
-                dialect["quoting"] = csv.QUOTE_NONE
-    return dialect
+    return max(separators + _NO_SEPARATOR * (len(separators) > 1), key=merit)
 
 
-def _csv_rows(lines: Iterator[str], dialect: dict[str, Any], place: str) -> Iterator[Row]:
-    reader = csv.reader(lines, strict=True, **dialect)
+def _csv_rows(lines: Iterator[str], separator: str, place: str) -> Iterator[Row]:
+    """A stray quote costs only its line: those that it swallowed are read again."""
+    again: deque[str] = deque()
+    taken: list[str] = []
+    number = 1
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(lines, ""):
+            taken.append(line)
+            yield line
+
     while True:
-        number = reader.line_num + 1
+        spaced = separator in ",;"
         try:
-            yield number, list(next(reader))
-        except StopIteration:
+            for row in csv.reader(
+                feed(), delimiter=separator, skipinitialspace=spaced, strict=True
+            ):
+                too_wide = DataError(
+                    f"{place}, line {number}: it has over {_MOST_COLUMNS:,} cells."
+                )
+                yield number, too_wide if len(row) > _MOST_COLUMNS else list(row)
+                number += len(taken)
+                taken.clear()
             return
         except csv.Error as error:
-            cause = f"not valid CSV ({error}). A quote inside quotes is written twice"
-            yield number, DataError(f"{place}, line {number}: {cause}.")
+            if separator in ("\t", _NO_SEPARATOR):  # such files often have no quoting at all
+                yield number, list(taken[0].rstrip("\r\n").split(separator))
+            else:
+                cause = f"not valid CSV ({error}). A quote inside quotes is written twice"
+                yield number, DataError(f"{place}, line {number}: {cause}.")
+            again.extendleft(reversed(taken[1:]))
+            number += 1
+            taken.clear()
 
 
-def _lines(blocks: Iterable[str]) -> Iterator[str]:
+def _lines(blocks: Iterable[str], place: str) -> Iterator[str]:
     """With their ends, which may be any of the three kinds."""
     rest: list[str] = []
+    separators = 0
     for block in blocks:
         rest.append(block)
         if "\n" in block or "\r" in block:
             *whole, last = io.StringIO("".join(rest), newline="")
-            rest = [last]
+            rest, separators = [last], 0
             yield from whole
+        elif (separators := separators + sum(map(block.count, _SEPARATORS))) > _MOST_SEPARATORS:
+            raise DataError(f"{place}: a line has over {_MOST_SEPARATORS:,} separators.")
     yield from io.StringIO("".join(rest).rstrip("\x1a"), newline="")
 
 

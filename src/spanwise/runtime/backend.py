@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from spanwise.arrays import Arrays
 from spanwise.errors import UsageError, require_extra, warn
@@ -25,31 +25,37 @@ class OnnxBackend:
     """
 
     def __init__(self, folder: ModelFolder, stages: Iterable[str], *, threads: int) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would keep a plan for every input length
-        options.log_severity_level = 3
         self._cores = threading.BoundedSemaphore(threads)
-        self._sessions = {}
+        self._stages = {}
         for stage in stages:
             path = folder.file(folder.graph_name(stage))
             try:
-                self._sessions[stage] = onnxruntime.InferenceSession(
-                    str(path), options, providers=["CPUExecutionProvider"]
-                )
+                session = onnx_session(str(path))
             except Exception as error:  # ONNX Runtime's errors share no base class
                 raise folder.damaged(f"ONNX Runtime refuses {path.name} ({error})") from None
+            sides = session.get_inputs(), session.get_outputs()
+            self._stages[stage] = session, *([node.name for node in side] for side in sides)
 
     def run(self, stage: str, inputs: Arrays) -> Arrays:
-        session = self._sessions[stage]
-        used = {node.name: inputs[node.name] for node in session.get_inputs()}
+        session, wanted, given = self._stages[stage]
         with self._cores:
-            outputs = session.run(None, used)
-        return {
-            node.name: array for node, array in zip(session.get_outputs(), outputs, strict=True)
-        }
+            outputs = session.run(given, {name: inputs[name] for name in wanted})
+        return dict(zip(given, outputs, strict=True))
+
+
+def onnx_session(graph: str | bytes) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would keep a plan for every input length
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(
+        graph,
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # its kernel is slower than the two it joins
+    )
 
 
 def load_backend(

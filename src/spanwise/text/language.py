@@ -22,8 +22,9 @@ def plainly_not_english(text: str) -> bool:
     letters = "".join(words)
     if len(letters) < 20:
         return False
-    if sum(letter > "\u024f" for letter in letters) > len(letters) / 2:
+    if len(re.findall("[^\0-\u024f]", letters)) > len(letters) / 2:
         return True
-    foreign = sum(word in _FOREIGN for word in words)
-    english = sum(word.lower() in _ENGLISH for word in words)
-    return foreign >= max(3, len(words) // 20) and foreign > 2 * english
+    foreign = sum(map(_FOREIGN.__contains__, words))
+    if foreign < max(3, len(words) // 20):
+        return False
+    return foreign > 2 * sum(word.lower() in _ENGLISH for word in words)

@@ -51,7 +51,8 @@ class Segmentation:
 
 def segment(text: str) -> Segmentation:
     starts, ends = np.fromiter(word_spans(text), dtype=np.dtype((np.int64, 2))).T
-    forms = [sys.intern(plain_form(text[a:b])) for a, b in zip(starts, ends, strict=True)]
+    places = zip(starts.tolist(), ends.tolist(), strict=True)
+    forms = [sys.intern(plain_form(text[start:end])) for start, end in places]
     spaced = starts > np.concatenate([[-1], ends[:-1]])
 
     breaks = np.searchsorted(starts, np.fromiter(hard_breaks(text), dtype=np.int64))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from spanwise.errors import DataError
+from spanwise.errors import DataError, SpanwiseError
 from spanwise.limits import unpacks_too_far
 
 WORD_BODY = re.compile(r"word/document\d*\.xml")
@@ -31,7 +31,9 @@ def open_archive(data: bytes, place: str, max_unpacked_mb: int) -> Iterator[zipf
             if sum(member.file_size for member in read) > max_unpacked_mb * 1_000_000:
                 raise unpacks_too_far(place, max_unpacked_mb)
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+    except SpanwiseError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
         raise damaged(place, error) from None
 
 

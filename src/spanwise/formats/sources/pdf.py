@@ -34,7 +34,8 @@ class _Line:
     bottom: float
     height: float
     page: int
-    in_margin: bool
+    is_row: bool  # of a table
+    in_margin: bool  # and set apart from the body
 
 
 def pdf_text(
@@ -76,9 +77,23 @@ def _run(data: bytes, place: str, max_characters: int, max_unpacked_mb: int) -> 
 
 
 def _lines(page: dict[str, Any], number: int) -> Iterator[_Line]:
-    for text, left, right, bottom, height in page["lines"]:
-        in_margin = not _MARGIN < bottom / (page["height"] or 1) < 1 - _MARGIN
-        yield _Line(_plain(text), left, right, bottom, height, number, in_margin)
+    places = {round(bottom): height for *_, bottom, height in page["lines"]}
+    reach = _MARGIN * (page["top"] - page["bottom"])
+    outer = _set_apart(places, page["bottom"], reach) | _set_apart(places, page["top"], reach)
+    for cells, left, right, bottom, height in page["lines"]:
+        text, in_margin = _plain(" | ".join(cells)), round(bottom) in outer
+        yield _Line(text, left, right, bottom, height, number, len(cells) > 1, in_margin)
+
+
+def _set_apart(heights: dict[int, float], edge: float, reach: float) -> set[int]:
+    """The bottoms of the few lines near an edge of the page that a gap parts from the others."""
+    inward = sorted(heights, key=lambda bottom: abs(bottom - edge))[:4]
+    for count, (own, inner) in enumerate(pairwise(inward), start=1):
+        if abs(own - edge) > reach:
+            break
+        if abs(own - inner) > 1.9 * min(heights[own], heights[inner]):
+            return set(inward[:count])
+    return set()
 
 
 def _plain(text: str) -> str:
@@ -89,16 +104,21 @@ def _plain(text: str) -> str:
 def _without_running_heads(lines: list[_Line], n_pages: int) -> list[_Line]:
     """They would land inside a sentence that crosses pages. Each is kept where it first stands."""
 
-    def pattern(line: _Line) -> tuple[str, int]:
-        return re.sub(r"\d+", "0", line.text), round(line.bottom / 4)
+    def patterns(line: _Line) -> set[str]:
+        """Its text, also with any one small number counted from the page's."""
+        numbers = re.finditer(r"\b\d{1,3}\b", line.text) if len(line.text) < 300 else ()
+        shifted = (
+            f"{line.text[: n.start()]}#{int(n[0]) - line.page}{line.text[n.end() :]}"
+            for n in numbers
+        )
+        return {line.text, *shifted}
 
-    repeats = Counter(pattern(line) for line in lines if line.in_margin)
-    on_page = Counter(line.page for line in lines)
-    kept, seen = [], set()
+    repeats = Counter(pattern for line in lines if line.in_margin for pattern in patterns(line))
+    kept, seen = [], set[str]()
     for line in lines:
-        if line.in_margin and on_page[line.page] > 1 and not _ENDS_SENTENCE.search(line.text):
-            repeated = repeats[pattern(line)] >= max(2, n_pages / 3) and pattern(line) in seen
-            seen.add(pattern(line))
+        if line.in_margin and not _ENDS_SENTENCE.search(line.text):
+            repeated = any(repeats[p] >= max(2, n_pages / 3) for p in patterns(line) & seen)
+            seen |= patterns(line)
             if repeated or _PAGE_NUMBER.fullmatch(line.text):
                 continue
         kept.append(line)
@@ -131,12 +151,13 @@ def _ended(line: _Line, following: _Line, pitch: float, width: float, words: set
         is_break = rest[0][0].islower() or (cut[1] + rest[0]).isupper()
         is_compound = f"{start}-{end}" in words and start + end not in words
         return line.text[:-1] if is_break and cut[1].isalpha() and not is_compound else line.text
-    if following.text[0].islower():
-        return line.text + " "
+    if line.is_row or following.is_row:
+        return line.text + "\n\n"
     size, share = max(line.height, following.height) or 1, (line.right - line.left) / (width or 1)
     apart = line.page == following.page and line.bottom - following.bottom > 1.25 * pitch * size
     resized = abs(line.height - following.height) > 0.15 * size
     short = share < (0.8 if _ENDS_SENTENCE.search(line.text) else 0.55)
-    return line.text + (
-        "\n\n" if apart or resized or short or _BULLET.match(following.text) else " "
-    )
+    ends = apart or resized or short or _BULLET.match(following.text)
+    if following.text[0].islower():  # then only a heading ends
+        ends = short and line.height > 1.15 * following.height
+    return line.text + ("\n\n" if ends else " ")

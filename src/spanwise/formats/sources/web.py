@@ -11,12 +11,13 @@ from lxml import etree
 from spanwise.errors import DataError
 from spanwise.formats.encodings import SAMPLE_BYTES, decode, wide_encoding
 from spanwise.formats.sources.blocks import Blocks
+from spanwise.limits import MAX_CHARACTERS
 
 _NEVER_TEXT = frozenset(
-    "head script style noscript template svg canvas iframe object nav menu select button "
+    "title script style noscript template svg canvas iframe object nav menu select button "
     "textarea dialog rt rp".split()
 )
-_AROUND_CONTENT = frozenset(["header", "footer", "aside"])  # unless they lie inside it
+_AROUND_CONTENT = frozenset(["header", "footer", "aside"])  # unless in it, or with its title
 _ROLES = frozenset("navigation banner contentinfo search menu menubar doc-noteref".split())
 _NAVIGATION = re.compile(r"nav|menu|breadcrumb|sidebar|footer|editsection|\breference\b|\btoc\b")
 _HIDDEN = re.compile(r"display\s*:\s*none")
@@ -25,6 +26,8 @@ _BLOCKS = frozenset(
     "aside figure figcaption caption address table hr details summary form center".split()
 )
 _CHARSET = re.compile(rb"<meta[^>]+charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_END = re.compile(r"</(body|html)\s*>", re.IGNORECASE)
+_CHARACTERS_PER_TAG = 10  # keeps the tree of the largest page under 300 MB
 _LAYOUT_PARTS = ("table", "h1", "h2", "h3")
 
 
@@ -32,11 +35,16 @@ def looks_like_html(sample: str) -> bool:
     return bool(re.match(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html)\b", sample, re.IGNORECASE))
 
 
-def html_text(data: bytes, place: str) -> str:
+def html_text(data: bytes, place: str, max_characters: int) -> str:
+    if data.count(b"<") > max(max_characters, MAX_CHARACTERS) // _CHARACTERS_PER_TAG:
+        raise DataError(
+            f"{place}: the page has too many tags. Split it, or raise --max-characters."
+        )
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    root = etree.fromstring(_decoded(data, place).encode() + b" ", parser)
+    markup = _END.sub("", _decoded(data, place))  # a browser shows what follows, too
+    root = etree.fromstring(markup.encode() + b" ", parser)
     if any("depth" in fault.message for fault in parser.error_log):
         raise DataError(f"{place}: the page's elements nest too deeply. Save it as plain text.")
     if root is None:
@@ -81,6 +89,8 @@ def _walk(content: Any, blocks: Blocks) -> None:
                 blocks.end_cell()
             elif tag == "br" and starts:
                 blocks.add("\n")
+            elif tag == "sup" and starts and "".join(element.itertext())[:1].isdigit():
+                blocks.add(" ")  # a footnote's number must not become part of a year
             elif tag in _BLOCKS:
                 blocks.end_paragraph()
         text = (element.text if starts else element.tail if element is not content else "") or ""
@@ -100,7 +110,7 @@ def _is_no_content(element: Any) -> bool:
         element.get("style", "")
     ):
         return True
-    if element.tag in _AROUND_CONTENT:
+    if element.tag in _AROUND_CONTENT and element.find(".//h1") is None:
         return not element.xpath(
             "ancestor::*[self::article or self::main or self::section or @role='main']"
         )

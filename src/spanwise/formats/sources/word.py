@@ -40,7 +40,7 @@ class _Walker:
         self.blocks = Blocks()
         self._place, self._max_characters = place, max_characters
         self._open: list[str] = []
-        self._left_out = 0
+        self._left_out, self._hidden = 0, False
         self._boxes: list[Blocks] = []  # text boxes, which may stand in the middle of a sentence
         self._waiting: list[str] = []
 
@@ -48,12 +48,16 @@ class _Walker:
     def _current(self) -> Blocks:
         return self._boxes[-1] if self._boxes else self.blocks
 
-    def start(self, name: str, _: Any) -> None:
+    def start(self, name: str, attributes: dict[str, str]) -> None:
         tag = name.rpartition(" ")[2]
         self._open.append(tag)
         self._left_out += tag in _LEFT_OUT
         if len(self._open) > _DEEPEST:
             raise damaged(self._place, "its elements nest too deeply")
+        if tag == "r":
+            self._hidden = False
+        elif self._open[-3:] == ["r", "rPr", "vanish"]:
+            self._hidden = not {"0", "false"} & set(attributes.values())
         if self._left_out:
             return
         if tag in _CHARACTERS:
@@ -80,7 +84,7 @@ class _Walker:
             self._waiting.append(self._boxes.pop().text())
 
     def data(self, text: str) -> None:
-        if self._open[-1:] == ["t"] and not self._left_out:
+        if self._open[-1:] == ["t"] and not (self._left_out or self._hidden):
             self._add(text)
 
     def doctype(self, *_: Any) -> None:

@@ -4,9 +4,11 @@ import datetime
 import io
 import warnings
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
-from spanwise.errors import require_extra, warn
+from spanwise.errors import DataError, require_extra, warn
+from spanwise.formats.records import Record
 from spanwise.formats.sources.office import damaged
 from spanwise.formats.tables import Cell, Row, Table, find_table
 
@@ -26,7 +28,15 @@ def workbook_tables(data: bytes, place: str, names: Collection[str]) -> Iterator
         if sheet.sheet_state != "visible":
             warn(f"{where}: the sheet is hidden, and is not read.")
         elif table := find_table(_rows(sheet, where), where, names, unit="row"):
-            yield table
+            yield table if where == place else replace(table, records=_named(table, sheet.title))
+
+
+def _named(table: Table, sheet: str) -> Iterator[Record | DataError]:
+    """Rows of two sheets may have one id."""
+    for record in table.records:
+        if isinstance(record, Record):
+            record.fields.setdefault("sheet", sheet)
+        yield record
 
 
 def _rows(sheet: Any, place: str) -> Iterator[Row]:
