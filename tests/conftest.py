@@ -1,5 +1,6 @@
 """Fixtures. Torch is imported only by those that train, so it cannot leak into the others."""
 
+import gc
 import io
 import os
 import shutil
@@ -17,6 +18,7 @@ from helpers import TINY_HEADS, save_tiny_encoder, toy_document, write_jsonl
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # imports and exports make millions of objects that live on
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # tiny models only lose by more threads
 
 

@@ -171,6 +171,15 @@ def save_tiny_encoder(folder, kind="wordpiece", masked_lm=False, **changes):
     return folder
 
 
+def released_reader(folder):
+    from spanwise.learning.encoder import Encoder
+    from spanwise.learning.released import released_head
+    from spanwise.learning.tasks.reader.task import ReaderTask
+
+    encoder, tokenizer = Encoder.pretrained(str(folder), dropout=0)
+    return ReaderTask.released(encoder, tokenizer, *released_head(str(folder)))
+
+
 def run_on_two_processes(arguments):
     launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]

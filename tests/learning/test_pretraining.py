@@ -24,9 +24,8 @@ from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.pretraining.run import resolve_options
 from spanwise.learning.pretraining.stream import ShardStream
 from spanwise.learning.pretraining.task import Pretraining, Streams
-from spanwise.learning.tasks.reader.task import ReaderTask
 
-from helpers import run_on_two_processes, save_tiny_encoder, toy_document
+from helpers import released_reader, run_on_two_processes, save_tiny_encoder, toy_document
 from wiki import dump, toy_pages
 
 ALL = {"mlm": 1.0, "sbo": 0.5, "mrp": 2.0, "wae": 1.0}
@@ -199,7 +198,7 @@ def test_objectives_learn_together_and_give_an_ordinary_folder(cli, command, fol
     _, report = transformers.AutoModelForMaskedLM.from_pretrained(output, output_loading_info=True)
     assert not report["missing_keys"]
     assert transformers.AutoModel.from_pretrained(output).config.hidden_dropout_prob == 0.1
-    reader = ReaderTask.released(str(output)).model.extractor.classifier1.weight
+    reader = released_reader(output).model.extractor.classifier1.weight
     assert torch.equal(
         reader, load_file(output / "model.safetensors")["span_transfer.classifier1.weight"]
     )

@@ -21,7 +21,15 @@ from spanwise.learning.tasks.reader.task import ReaderTask
 from spanwise.runtime.reader_pass import Passage, query_windowing
 from spanwise.runtime.reader_settings import option_query
 
-from helpers import FIRMS, PEOPLE, TOWNS, save_tiny_encoder, toy_document, write_jsonl
+from helpers import (
+    FIRMS,
+    PEOPLE,
+    TOWNS,
+    released_reader,
+    save_tiny_encoder,
+    toy_document,
+    write_jsonl,
+)
 
 STORY = "Mia Holt was born in Cork. Holt never saw Lima. Holt works for Nova Labs."
 
@@ -243,7 +251,7 @@ def test_a_checkpoint_with_pmrs_layout_loads_whole(tmp_path):
         folder / "pytorch_model.bin",
     )
 
-    inputs, scores = read_window(ReaderTask.released(str(folder)), "Who?", STORY)
+    inputs, scores = read_window(released_reader(folder), "Who?", STORY)
     reference = Tokenizer.from_file(str(folder / "tokenizer.json"))
     reference.no_truncation()
     assert inputs["piece_ids"].tolist() == reference.encode("Who?", " " + STORY).ids
@@ -264,7 +272,7 @@ def test_a_start_end_checkpoint_is_converted_once_and_then_needs_no_torch(tmp_pa
     torch.nn.init.normal_(model.qa_outputs.weight)
     model.save_pretrained(folder)
 
-    inputs, scores = read_window(ReaderTask.released(str(folder)), "born?", STORY)
+    inputs, scores = read_window(released_reader(folder), "born?", STORY)
     pair = Tokenizer.from_file(str(folder / "tokenizer.json"))
     pair.no_truncation()
     pair = pair.encode("born?", STORY)

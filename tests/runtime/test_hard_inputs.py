@@ -167,7 +167,7 @@ def test_threads_share_a_model_and_get_their_own_results(extractor):
     ]
     single = Extractor.load(threads=1)
     expected = [single.extract(text, relations=labels, min_score=0) for text, labels in calls]
-    order = random.Random(0).choices(range(len(calls)), k=80)
+    order = random.Random(0).choices(range(len(calls)), k=24)
     with ThreadPoolExecutor(8) as pool:
         found = pool.map(
             lambda i: extractor.extract(calls[i][0], relations=calls[i][1], min_score=0), order

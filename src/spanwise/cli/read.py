@@ -89,7 +89,7 @@ def ask(
     elif arguments:
         replies = pairing.questions_on_inputs(job, answer, questions, arguments, inputs)
     else:
-        replies = pairing.questions_with_texts(job, answer, threads=thread_count(threads))
+        replies = pairing.questions_with_texts(job, answer, threads=thread_count(threads, device))
     job.write(replies)
 
 

@@ -66,7 +66,7 @@ def serve(
             max_characters=longest,
             max_labels=max_labels,
         ),
-        WorkQueue(thread_count(threads), queue),
+        WorkQueue(thread_count(threads, device), queue),
         token=token,
         max_request_mb=max_request_mb,
     )

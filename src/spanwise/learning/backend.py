@@ -7,7 +7,7 @@ from spanwise.learning.task import TaskModel
 
 
 class TorchBackend:
-    """Runs a model's stages in full precision, wherever the model is."""
+    """Runs a model's stages wherever the model is."""
 
     def __init__(self, model: TaskModel) -> None:
         self._model = model.eval()

@@ -12,6 +12,7 @@ import transformers
 from torch import Tensor, nn
 
 from spanwise.errors import ModelError, UsageError
+from spanwise.learning.gathering import Gatherer
 from spanwise.learning.recipe import Recipe
 from spanwise.learning.released import OLD_NAMES, read_config, read_tokenizer
 from spanwise.text.pieces import PieceTokenizer
@@ -22,6 +23,7 @@ _USUAL_POSITIONS = 512
 
 class Encoder(nn.Module):
     family: ClassVar[Any] = transformers.AutoModel
+    gatherer: Gatherer | None = None
 
     def __init__(self, transformer: Any) -> None:
         super().__init__()
@@ -80,6 +82,10 @@ class Encoder(nn.Module):
         with quiet():
             self.transformer.set_attn_implementation("eager")
 
+    def gather_calls(self, *, half: bool) -> None:
+        """For prediction: from now on, single windows from several threads share batches."""
+        self.gatherer = Gatherer(lambda *x: self.run(*x)[0], longest=self.max_pieces, half=half)
+
     def prepare(self, recipe: Recipe, device_type: str) -> None:
         """Freeze what the recipe says, and choose the faster attention."""
         if recipe.freeze_embeddings:
@@ -124,6 +130,8 @@ class Encoder(nn.Module):
         self, embedded: Tensor, mask: Tensor | None, segments: Tensor | None = None, **wanted: bool
     ) -> Any:
         """The transformer's whole output. `wanted` asks for more, as `output_attentions` does."""
+        if self.gatherer and mask is None and len(embedded) == 1 and not wanted:
+            return (self.gatherer(embedded[0], None if segments is None else segments[0])[None],)
         inputs = {"inputs_embeds": embedded, "attention_mask": mask}
         if segments is not None and getattr(self.transformer.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = segments

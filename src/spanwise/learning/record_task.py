@@ -136,6 +136,6 @@ class RecordTask(Task[Labelled, Example], Generic[Example, Options, Settings]):
     def _runner(
         cls, folder: ModelFolder, backend: BackendName | None, device: str
     ) -> Runner[Settings]:
-        settings, threads = folder.settings(cls.name, cls.settings_type), thread_count(None)
+        settings, threads = folder.settings(cls.name, cls.settings_type), thread_count(None, device)
         engine = load_backend(folder, [cls.stage], backend=backend, device=device, threads=threads)
         return Runner(settings, folder.tokenizer(), engine, threads)

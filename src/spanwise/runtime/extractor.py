@@ -89,7 +89,7 @@ class Extractor:
         The ONNX export runs by default. `backend="torch"`, or a `device` such as "cuda", needs
         the train extra. `threads` changes the speed and never the result.
         """
-        threads, folder = thread_count(threads), open_model(model)
+        threads, folder = thread_count(threads, device), open_model(model)
         text_pass = load_text_pass(folder, backend=backend, device=device, threads=threads)
         return cls(text_pass, TextGate(folder.manifest.language, max_characters))
 

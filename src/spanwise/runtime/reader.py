@@ -59,7 +59,7 @@ class Reader:
         A checkpoint is converted on first use, which needs the train extra. `window` counts the
         pieces that are read at once. The other arguments are as for `Extractor.load`.
         """
-        threads = thread_count(threads)
+        threads = thread_count(threads, device)
         folder = open_or_convert(model)
         return cls(
             load_pass(folder, backend=backend, device=device, threads=threads, window=window),

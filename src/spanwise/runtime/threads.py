@@ -12,6 +12,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _MAX_DEFAULT_THREADS = 4  # each holds a window's activations, and decoding shares the GIL
+_GPU_THREADS = 16  # their windows form the batches
 
 
 def core_count() -> int:
@@ -19,10 +20,10 @@ def core_count() -> int:
     return cores or 1
 
 
-def thread_count(wanted: int | None) -> int:
+def thread_count(wanted: int | None, device: str = "cpu") -> int:
     if wanted is not None and wanted < 1:
         raise UsageError(f"threads must be at least 1, not {wanted}.")
-    return wanted or min(core_count(), _MAX_DEFAULT_THREADS)
+    return wanted or (min(core_count(), _MAX_DEFAULT_THREADS) if device == "cpu" else _GPU_THREADS)
 
 
 def ordered_map(function: Callable[[T], R], items: Iterable[T], *, threads: int) -> Iterator[R]:

@@ -47,4 +47,8 @@ def task_of(folder: ModelFolder) -> type[Task[Any, Any]]:
 
 def load_torch_backend(folder: ModelFolder, device: str) -> TorchBackend:
     chosen = choose_device(device)
-    return TorchBackend(task_of(folder).load(folder).model.to(chosen))
+    model = task_of(folder).load(folder).model.to(chosen)
+    if chosen.type != "cpu":
+        for encoder in model.encoders:
+            encoder.gather_calls(half=chosen.type == "cuda")
+    return TorchBackend(model)

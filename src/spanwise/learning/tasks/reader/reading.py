@@ -128,7 +128,7 @@ def as_known(records: Sequence[ReaderRecord], settings: ReaderSettings) -> list[
 def _predict(
     folder: ModelFolder, records: Sequence[ReaderRecord], backend: BackendName | None, device: str
 ) -> tuple[list[scoring.Prediction], float]:
-    reader = load_pass(folder, backend=backend, device=device, threads=thread_count(None))
+    reader = load_pass(folder, backend=backend, device=device, threads=thread_count(None, device))
     settings = reader.settings
     if settings.head != "pmr" and any(r.entity_labels or r.class_labels for r in records):
         raise ModelError(
