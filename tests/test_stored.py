@@ -8,6 +8,9 @@ import pytest
 
 import spanwise
 from spanwise import Document, Extractor
+from spanwise.corpus.shards import Corpus
+from spanwise.formats.datasets import DatasetReader
+from spanwise.learning.api import evaluate
 
 from helpers import chain_texts
 
@@ -42,3 +45,21 @@ def test_a_stored_recipe_resumes_its_stored_checkpoint(stored, tmp_path, monkeyp
     scores = spanwise.train("graph", config="recipe.toml", output="paused")
     assert "Resuming after step 1." in capsys.readouterr().err
     assert scores["relation_f1"] > 90
+
+
+@pytest.mark.filterwarnings("ignore:.*SST-2")
+@pytest.mark.parametrize("backend", ["onnx", "torch"])
+def test_a_stored_model_of_each_task_keeps_its_scores(stored, backend):
+    folders = sorted((stored / "tasks").iterdir())
+    for folder in folders:
+        saved = json.loads((folder / "scores.json").read_text())
+        found = evaluate(folder, next(folder.glob("data.*")), DatasetReader(), backend=backend)
+        assert {name: found[name] for name in saved} == pytest.approx(saved, abs=5), folder.name
+    assert len(folders) >= 9
+
+
+@pytest.mark.parametrize(("kind", "words"), [("text", "has a harbour"), ("anchors", "left Oslo")])
+def test_a_stored_corpus_opens_whole(stored, kind, words):
+    corpus = Corpus.open(stored / kind)
+    lines = [line for shard in corpus.manifest.shards for line in corpus.lines(shard)]
+    assert any(words in json.loads(line)["text"] for line in lines)
