@@ -7,10 +7,10 @@ import time
 # The child reports its own peak, since getrusage would count its parent's too.
 CHILD = """
 import atexit, re, sys
-from spanwise.cli.app import main
+from spanwise.cli.app import program
 peak = lambda: re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]
 atexit.register(lambda: print(peak(), file=sys.stderr))
-main()
+program()
 """
 
 

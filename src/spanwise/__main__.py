@@ -1,3 +1,3 @@
-from spanwise.cli.app import main
+from spanwise.cli.app import program
 
-main()
+program()

@@ -1,5 +1,7 @@
 """The table of commands, and how errors and warnings reach the user."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -66,6 +68,14 @@ def _root(
     ] = False,
 ) -> None:
     """Read documents into entities, coreference chains, relations and answers."""
+
+
+def program() -> None:
+    """`main` in a process of its own, which may be tuned as a library's may not."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # nor is there any use in collecting at the end
+    main()
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -37,7 +37,7 @@ def extract(
     text_column: options.TextColumn = None,
     threads: options.Threads = None,
     processes: Annotated[
-        int | None, Option(min=1, help="By default one for each core, if there is much to read.")
+        int | None, Option(min=1, help="By default one a core, with many cores and texts.")
     ] = None,
     scheduler: options.Scheduler = None,
     backend: options.Backend = None,

@@ -14,7 +14,7 @@ from spanwise.runtime.backend import BackendName
 from spanwise.runtime.extractor import Extractor, load_text_pass
 from spanwise.runtime.folder import MANIFEST, ModelFolder, open_model
 from spanwise.runtime.texts import TextGate
-from spanwise.runtime.threads import core_count
+from spanwise.runtime.threads import core_count, thread_count
 
 _BATCH_CHARACTERS = 10_000  # about half a second of work
 # Below these, starting processes costs more than they gain over threads.
@@ -70,9 +70,9 @@ def fingerprint(folder: ModelFolder) -> str:
 
 
 def worth_processes(texts: Iterator[Document]) -> tuple[bool, Iterator[Document]]:
-    """Look ahead, and give the texts back whole."""
+    """Only if threads would leave cores idle. It looks ahead, and gives the texts back whole."""
     ahead, size = [], 0
-    if core_count() > 1:
+    if core_count() > thread_count(None):
         for text in texts:
             ahead.append(text)
             size += len(text.text)

@@ -75,5 +75,8 @@ def shared_share(items: Sequence[Collection[Hashable]]) -> Floats:
     ]
     incidence = np.zeros((len(items), len(columns)), dtype=np.float32)
     incidence[tuple(np.array(cells).T)] = 1
-    share: Floats = incidence @ incidence.T / incidence.sum(axis=1, keepdims=True)
+    common = incidence[:, incidence.sum(axis=0) > 1]
+    # Not `@`: BLAS would wake threads of its own, which then spin on the encoder's cores.
+    share: Floats = np.einsum("ai,bi->ab", common, common) / incidence.sum(axis=1, keepdims=True)
+    np.fill_diagonal(share, 1)
     return share

@@ -57,7 +57,7 @@ class Referents:
         belongs[n_known:, len(columns) - n_new :] = np.eye(n_new)
         resolved = []
         for index, choice in enumerate(choices, start=n_known):
-            odds = choice @ belongs
+            odds = np.einsum("m,mc->c", choice, belongs)  # not BLAS, as in `shared_share`
             phrase = phrases[index]
             if phrase.kind == "pronoun":
                 person = PRONOUNS[phrase.spelling].person if phrase.spelling in PRONOUNS else ""
