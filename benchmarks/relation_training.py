@@ -23,8 +23,8 @@ def setting(name, seed=0):
     return "graph", REPORT, {"config": SMALL, "model": {"setting": name}, "seed": seed, **REDOCRED}
 
 
-def given(head):
-    model = {"model": {"head": head}, "epochs": 4, "freeze_layers": 6}
+def given(head, epochs):
+    model = {"model": {"head": head}, "epochs": epochs, "freeze_layers": 6}
     return "relations", REPORT, model | REDOCRED
 
 
@@ -46,7 +46,8 @@ RUNS = {
         "scierc/test.json",
         {"train": "scierc/train.json.gz", "shots": 50, "dev": "scierc/dev.json", "eval_every": 125},
     ),
-    **{head: given(head) for head in ("atlop", "corefbert")},
+    "atlop": given("atlop", 4),
+    "corefbert": given("corefbert", 1),
     "semeval": (
         "sentence-relations",
         "semeval2010_task8/TEST_FILE_FULL.TXT.gz",

@@ -11,7 +11,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 from statistics import median
 
 import onnx
@@ -29,7 +31,7 @@ from spanwise.runtime.graph_settings import GraphSettings
 from spanwise.runtime.threads import core_count, ordered_map
 from spanwise.text.segmentation import segment
 
-ROUNDS, QUESTIONS, FOUND_IN = 3, 150, 30
+ROUNDS, QUESTIONS, FOUND_IN = 3, 120, 36
 TAGGER, SQUAD_READER = "dslim/bert-base-NER", "deepset/roberta-base-squad2"
 LABELS = "person organization city country river date film book song language".split()
 SPANWISE = Path(sys.executable).with_name("spanwise")
@@ -72,15 +74,33 @@ def compare(unit, ours, peers):
 
 
 def reading(work, texts):
-    """A side that reads another share of the texts in each round."""
+    """A side that is warm, and reads another share of the texts in each round."""
+    list(work(texts[:2]))
     return lambda n: words(texts[n::ROUNDS]) / seconds(lambda: list(work(texts[n::ROUNDS])))
 
 
-def tagger():
-    torch.set_num_threads(core_count())
-    pipeline = transformers.pipeline("ner", TAGGER, aggregation_strategy="simple", stride=64)
-    pipeline("It is warm in Oslo.")
-    return pipeline
+def taggers(texts):
+    """Both ways to use the cores, each on half of the texts."""
+    make = partial(transformers.pipeline, "ner", TAGGER, aggregation_strategy="simple", stride=64)
+    idle = SimpleQueue()  # a tokenizer cannot be shared
+    for _ in range(core_count()):
+        idle.put(make())
+
+    def tag(text, threads):
+        torch.set_num_threads(threads)
+        found = (pipeline := idle.get())(text)
+        idle.put(pipeline)
+        return found
+
+    def apart(some):
+        return ordered_map(partial(tag, threads=1), some, threads=core_count())
+
+    return {
+        f"`{TAGGER}`, a thread for each text": reading(apart, texts[::2]),
+        f"`{TAGGER}`, threads inside": reading(
+            partial(map, partial(tag, threads=core_count())), texts[1::2]
+        ),
+    }
 
 
 def bare_encoder(texts):
@@ -96,7 +116,9 @@ def bare_encoder(texts):
     for cut in map(segment, texts):
         pieces = windowing.tokenizer.split(cut)
         windows += (windowing.inputs(pieces, window) for window in windowing.plan(cut, pieces))
-    return on_all_cores(lambda x: session.run(None, {name: x[name] for name in names}), windows)
+    inputs = [{name: window[name] for name in names} for window in windows]
+    session.run(None, inputs[0])
+    return on_all_cores(partial(session.run, None), inputs)
 
 
 def articles(data):
@@ -110,8 +132,8 @@ def extract(data, folder):
     ours, bare = command("extract", path, "-o", folder / "out.jsonl"), bare_encoder(texts)
     peers = {
         "Its bare int8 encoder": lambda _: words(texts) / seconds(bare),
-        f"`{TAGGER}`": reading(tagger(), texts),
-        "spaCy `en_core_web_sm`": reading(spacy.load("en_core_web_sm").pipe, texts),
+        **taggers(texts),
+        "spaCy `en_core_web_sm`, one process": reading(spacy.load("en_core_web_sm").pipe, texts),
     }
     compare("words", {"`extract`": lambda _: words(texts) / seconds(ours)}, peers)
 
@@ -120,22 +142,22 @@ def ask(data, _):
     pairs = [(q.question, p.text) for p in reserved_squad(data, "dev-v1.1") for q in p.questions]
     pairs = pairs[:: len(pairs) // QUESTIONS][:QUESTIONS]
 
-    def side(answer, asked):
-        answer(*asked[0])
-        work = on_all_cores(lambda pair: answer(*pair), asked)
-        return lambda _: len(asked) / seconds(work)
+    def side(answer):
+        answer(*pairs[0])
+        shares = [on_all_cores(lambda p: answer(*p), pairs[n::ROUNDS]) for n in range(ROUNDS)]
+        return lambda n: QUESTIONS / ROUNDS / seconds(shares[n])
 
-    peer = {f"`{SQUAD_READER}`": side(in_transformers(SQUAD_READER), pairs[::ROUNDS])}
-    compare("questions", {"`ask`": side(Reader.load().ask, pairs[::ROUNDS])}, peer)
+    peer = {f"`{SQUAD_READER}`": side(in_transformers(SQUAD_READER))}
+    compare("questions", {"`ask`": side(Reader.load(threads=core_count()).ask)}, peer)
 
 
 def find(data, _):
-    texts, reader = articles(data)[:FOUND_IN], Reader.load()
+    texts, reader = articles(data)[:FOUND_IN], Reader.load(threads=core_count())
     ours = {
         "`find`, 1 label": reading(lambda some: reader.find_many(some, LABELS[:1]), texts),
         "`find`, 10 labels": reading(lambda some: reader.find_many(some, LABELS), texts),
     }
-    compare("words", ours, {f"`{TAGGER}`": reading(tagger(), texts)})
+    compare("words", ours, taggers(texts))
 
 
 def start(*_):

@@ -26,10 +26,11 @@ def test_a_gathered_window_gets_the_states_that_it_gets_alone(tmp_path, half, to
     sizes = []
     encoder.transformer.register_forward_hook(lambda _, __, out: sizes.append(len(out[0])))
     with ThreadPoolExecutor(len(windows)) as pool:
-        with encoder.gatherer._device:  # as if it were busy
-            together = pool.map(encode, windows)
-            while len(encoder.gatherer._waiting) < len(windows):
-                time.sleep(0.01)
+        encoder.gatherer._busy = True
+        together = pool.map(encode, windows)
+        while len(encoder.gatherer._waiting) < len(windows):
+            time.sleep(0.01)
+        encoder.gatherer._release()
         torch.testing.assert_close(list(together), alone, atol=tolerance, rtol=0)
     assert sizes == [len(windows)]
 

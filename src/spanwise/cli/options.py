@@ -10,7 +10,7 @@ MODEL_HELP = "A bundled model's name, a model folder or a hub id."
 Model = Annotated[str, Argument(metavar="DIR", help=MODEL_HELP)]
 Backend = Annotated[
     Literal["onnx", "torch"] | None,
-    Option(help="onnx runs the export, and is the default; torch runs the weights in fp32."),
+    Option(help="onnx runs the export, and is the default; torch runs the weights themselves."),
 ]
 Device = Annotated[str, Option(help="cpu, or with the train extra cuda or mps.")]
 DataFormat = Annotated[
@@ -45,7 +45,7 @@ DocumentFormat = Annotated[
 ]
 Output = Annotated[Path | None, Option("--output", "-o", help="Write to this file.")]
 
-Threads = Annotated[int | None, Option(min=1, help="By default the cores, up to 4.")]
+Threads = Annotated[int | None, Option(min=1, help="By default the cores, up to 4; on a GPU 16.")]
 MaxCharacters = Annotated[int, Option(min=1, help="The longest text.")]
 Processes = Annotated[int | None, Option(min=1, help="By default one for each core.")]
 Scheduler = Annotated[

@@ -20,7 +20,7 @@ def serve(
     model: Annotated[str, Option(help=f"For /extract. {options.MODEL_HELP}")] = "graph-en",
     reader: Annotated[str, Option(help="The model for /ask, /find and /classify.")] = "reader-en",
     threads: Annotated[
-        int | None, Option(min=1, help="Requests read at once. By default the cores, up to 4.")
+        int | None, Option(min=1, help="Requests read at once. By default as for extract.")
     ] = None,
     queue: Annotated[int, Option(min=0, help="Requests that may wait. More get a 503.")] = 64,
     max_request_mb: Annotated[int, Option(min=1, help="The largest body.")] = MAX_REQUEST_MB,

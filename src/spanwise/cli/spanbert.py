@@ -177,11 +177,12 @@ def _train(task: str, flags: argparse.Namespace, keys: dict[str, Any]) -> None:
 
 
 def _evaluate(script: Script, flags: argparse.Namespace, data: Path) -> None:
-    """A released checkpoint in the output folder is run in full precision, as the flags say."""
+    """With torch, as the scripts do. A released checkpoint takes its window from the flags."""
     require_extra("train", "Evaluation")
     from spanwise.formats.datasets import DatasetReader
     from spanwise.formats.files import write_atomically
     from spanwise.learning import api
+    from spanwise.learning.hardware import choose_device
     from spanwise.runtime.conversion import foreign_checkpoint
     from spanwise.view.console import say
 
@@ -189,7 +190,8 @@ def _evaluate(script: Script, flags: argparse.Namespace, data: Path) -> None:
     with warnings.catch_warnings(action="ignore"):  # the task will read it again
         graded = all(item.graded for item in reader.read(data))
     with ExitStack() as stack:
-        model, how = output, dict[str, Any]()
+        device = str(choose_device("cpu" if flags.no_cuda else "auto"))
+        model, how = output, dict[str, Any](backend="torch", device=device)
         if checkpoint := foreign_checkpoint(output):
             if _TASKS[script] != "qa":
                 raise UsageError(
@@ -198,7 +200,6 @@ def _evaluate(script: Script, flags: argparse.Namespace, data: Path) -> None:
                 )
             options = _model_keys(script, flags)
             model = stack.enter_context(api.as_trained(checkpoint, "qa", options)).path
-            how["backend"] = "torch"
         written = output / _PREDICTIONS.get(script, "predictions.json")
         api.predict(model, data, reader, written, **how)
         if not graded:

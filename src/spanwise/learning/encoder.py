@@ -130,7 +130,7 @@ class Encoder(nn.Module):
         self, embedded: Tensor, mask: Tensor | None, segments: Tensor | None = None, **wanted: bool
     ) -> Any:
         """The transformer's whole output. `wanted` asks for more, as `output_attentions` does."""
-        if self.gatherer and mask is None and len(embedded) == 1 and not wanted:
+        if self.gatherer and mask is None and len(embedded) == 1 and not any(wanted.values()):
             return (self.gatherer(embedded[0], None if segments is None else segments[0])[None],)
         inputs = {"inputs_embeds": embedded, "attention_mask": mask}
         if segments is not None and getattr(self.transformer.config, "type_vocab_size", 0) > 1:

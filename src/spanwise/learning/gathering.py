@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 _LENGTH_STEP = 64  # a window's padding depends on its own length alone, never on its batch mates'
+_LARGEST_BATCH = 32
 
 
 @dataclass(eq=False)
@@ -31,21 +32,28 @@ class Gatherer:
     ) -> None:
         self._encode, self._longest, self._half = encode, longest, half
         self._waiting: list[_Request] = []
-        self._queue, self._device = threading.Lock(), threading.Lock()
+        self._changed, self._busy = threading.Condition(), False
 
     def __call__(self, embedded: Tensor, segments: Tensor | None) -> Tensor:
         """One window, (piece, width), to its states in single precision."""
         zeros = embedded.new_zeros(len(embedded), dtype=torch.long)
         own = _Request(embedded, zeros if segments is None else segments)
-        with self._queue:
+        with self._changed:
             self._waiting.append(own)
-        with self._device:
-            if not own.states.done():
-                with self._queue:
-                    batch = [r for r in self._waiting if r.padded_length == own.padded_length]
-                    self._waiting = [r for r in self._waiting if r not in batch]
-                self._run(batch, min(own.padded_length, self._longest))
+            self._changed.wait_for(lambda: own.states.done() or not self._busy)
+            if own.states.done():
+                return own.states.result()
+            alike = [r for r in self._waiting if r.padded_length == own.padded_length and r != own]
+            batch, self._busy = [own, *alike[: _LARGEST_BATCH - 1]], True
+            self._waiting = [r for r in self._waiting if r not in batch]
+        self._run(batch, min(own.padded_length, self._longest))
+        self._release()
         return own.states.result()
+
+    def _release(self) -> None:
+        with self._changed:
+            self._busy = False
+            self._changed.notify_all()
 
     def _run(self, batch: list[_Request], length: int) -> None:
         try:

@@ -87,7 +87,7 @@ class Extractor:
         """Load a model of entities or relations: a bundled name, a model folder or a hub id.
 
         The ONNX export runs by default. `backend="torch"`, or a `device` such as "cuda", needs
-        the train extra. `threads` changes the speed and never the result.
+        the train extra. On the CPU, `threads` changes the speed and never the result.
         """
         threads, folder = thread_count(threads, device), open_model(model)
         text_pass = load_text_pass(folder, backend=backend, device=device, threads=threads)
