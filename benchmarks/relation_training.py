@@ -31,7 +31,7 @@ def given(head, epochs):
 # Each run has its task, the file that scores it, and its arguments to `spanwise.train`.
 RUNS = {
     **{name: setting(name) for name in ("pipeline", "joint", "joint-m", "gp", "gc")},
-    **{f"{name}-{seed}": setting(name, seed) for seed in (1, 2) for name in ("joint-m", "gc")},
+    **{f"{name}-1": setting(name, seed=1) for name in ("joint-m", "gc")},
     "dwie": (
         "graph",
         "dwie/docred_format/test.json.gz",
