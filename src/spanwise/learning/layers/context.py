@@ -38,7 +38,8 @@ class PairAttention(nn.Module):
         bias = self.word_bias(word_distances) + self.sentence_bias(sentence_distances)
         scores = queries @ keys / _HEAD_WIDTH**0.5 + bias.permute(2, 0, 1)
         attention = (membership @ scores.softmax(dim=-1)).transpose(0, 1)  # (entity, heads, word)
-        both = (attention.unsqueeze(1) * attention.unsqueeze(0)).sum(dim=2).float()
+        by_word = attention.permute(2, 0, 1).contiguous()
+        both = (by_word @ by_word.transpose(1, 2)).permute(1, 2, 0).contiguous().float()
         weights: Tensor = both / (both.sum(dim=-1, keepdim=True) + _TINY)
         return weights
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from spanwise.learning.layers.spans import rows
+from spanwise.learning.layers.spans import rows, summed_rows
 
 _TINY = 1e-12
 
@@ -36,7 +36,7 @@ class ReferenceScorer(nn.Module):
         as_candidate, key = rows(answering, candidates).chunk(2, dim=-1)
         products = query * key
         hidden = as_anaphor + as_candidate + self.products(products)
-        hidden = hidden + self.buckets(reference_buckets).sum(dim=-2)
+        hidden = hidden + summed_rows(self.buckets.weight, reference_buckets)
         match = products.sum(dim=-1) / math.sqrt(products.shape[-1])
         return torch.flatten(self.score(hidden)) + match + self.bias
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from spanwise.decoding.layout import N_PAIR_BUCKETS
-from spanwise.learning.layers.spans import rows
+from spanwise.learning.layers.spans import rows, summed_rows
 
 
 def pool_entities(vectors: Tensor, membership: Tensor) -> Tensor:
@@ -45,7 +45,7 @@ class PairEncoder(nn.Module):
         """Two of (head, tail, width)."""
         as_head, as_tail = self.entities(pool_entities(vectors, membership)).chunk(2, dim=-1)
         near_head, near_tail = self.nearest(vectors).chunk(2, dim=-1)
-        shared = attention @ self.context(states) + self.layout(pair_buckets).sum(dim=-2)
+        shared = attention @ self.context(states) + summed_rows(self.layout.weight, pair_buckets)
         for_head, for_tail = shared.chunk(2, dim=-1)
         head = as_head.unsqueeze(1) + rows(near_head, nearest_mentions[..., 0]) + for_head
         tail = as_tail.unsqueeze(0) + rows(near_tail, nearest_mentions[..., 1]) + for_tail
