@@ -33,8 +33,8 @@ class OnnxBackend:
                 session = onnx_session(str(path))
             except Exception as error:  # ONNX Runtime's errors share no base class
                 raise folder.damaged(f"ONNX Runtime refuses {path.name} ({error})") from None
-            sides = session.get_inputs(), session.get_outputs()
-            self._stages[stage] = session, *([node.name for node in side] for side in sides)
+            wanted = [node.name for node in session.get_inputs()]
+            self._stages[stage] = session, wanted, [node.name for node in session.get_outputs()]
 
     def run(self, stage: str, inputs: Arrays) -> Arrays:
         session, wanted, given = self._stages[stage]

@@ -157,7 +157,7 @@ def _ended(line: _Line, following: _Line, pitch: float, width: float, words: set
     apart = line.page == following.page and line.bottom - following.bottom > 1.25 * pitch * size
     resized = abs(line.height - following.height) > 0.15 * size
     short = share < (0.8 if _ENDS_SENTENCE.search(line.text) else 0.55)
-    ends = apart or resized or short or _BULLET.match(following.text)
+    ends = apart or resized or short or bool(_BULLET.match(following.text))
     if following.text[0].islower():  # then only a heading ends
         ends = short and line.height > 1.15 * following.height
     return line.text + ("\n\n" if ends else " ")

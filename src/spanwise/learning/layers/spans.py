@@ -14,8 +14,8 @@ def summed_rows(table: Tensor, indices: Tensor) -> Tensor:
     """`table[indices].sum(dim=-2)`. Outside an export, without the large tensor in between."""
     if torch.compiler.is_exporting():
         return rows(table, indices).sum(dim=-2)
-    sums = functional.embedding_bag(indices.flatten(0, -2), table, mode="sum")
-    return sums.unflatten(0, indices.shape[:-1])
+    sums: Tensor = functional.embedding_bag(indices.flatten(0, -2), table, mode="sum")
+    return sums.view(*indices.shape[:-1], table.shape[1])
 
 
 def word_states(pieces: Tensor, first_pieces: Tensor, last_pieces: Tensor) -> Tensor:
