@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -75,7 +75,7 @@ def json_exports(
 
     def write(results: Iterable[Any], stream: TextIO) -> None:
         records = map(as_dict, results)
-        first = [record for record in [next(records, None)] if record is not None]
+        first = list(islice(records, 1))
         write_json(chain(first, records), stream, as_list=as_list())
 
     return {

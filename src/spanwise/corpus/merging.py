@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from spanwise.document import Document
 from spanwise.errors import warn
 from spanwise.formats.documents import UNTYPED
-from spanwise.formats.records import dump_json
 from spanwise.graph import Edge, Graph, Node, graph_of
 
 _PEOPLE = {"per", "person", "people", UNTYPED.lower()}
@@ -49,7 +48,7 @@ def merge(documents: Iterable[Document]) -> Graph:
     edges: list[tuple[int, Edge]] = []
     seen: Counter[bytes] = Counter()
     for number, document in enumerate(documents):
-        digest = hashlib.sha256(dump_json(document.to_dict()).encode()).digest()
+        digest = hashlib.sha256(document.to_json().encode()).digest()
         seen[digest] += 1
         if seen[digest] > 1:
             continue
