@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 from reportlab.pdfgen.canvas import Canvas
 
 from spanwise import DataError, read_files
+from spanwise.formats.csv_tables import csv_table
 from spanwise.formats.datasets import DatasetReader
-from spanwise.formats.tables import csv_table
 
 PARAGRAPHS = [
     "Marie Curie was born in Warsaw in 1867. She studied at the Université de Paris, where she "

@@ -8,18 +8,19 @@ from pathlib import Path
 
 from spanwise.document import Document
 from spanwise.errors import DataError, UsageError, warn
+from spanwise.formats.csv_tables import csv_table
 from spanwise.formats.documents import parse_document
 from spanwise.formats.encodings import decode, decode_stream, sample_text
 from spanwise.formats.exports.neo4j import FILES as NEO4J_FILES
 from spanwise.formats.files import STDIN, Source, files_under, open_source
-from spanwise.formats.records import Record, dump_json, opens_records, read_records
+from spanwise.formats.records import Record, dump_json, opens_records, read_records, whole
 from spanwise.formats.sources.kinds import InputFormat, source_kind
 from spanwise.formats.sources.office import office_kind, open_archive
 from spanwise.formats.sources.pdf import pdf_text
 from spanwise.formats.sources.web import html_text
 from spanwise.formats.sources.word import docx_text
 from spanwise.formats.sources.workbooks import workbook_tables
-from spanwise.formats.tables import TEXT_NAMES, Table, csv_table
+from spanwise.formats.tables import TEXT_NAMES, Table
 from spanwise.limits import MAX_CHARACTERS, MAX_UNPACKED_MB, too_long
 
 _SIZE_SAYS_LITTLE = {".gz", ".bz2", ".pdf", ".docx", ".xlsx", ".html", ".htm"}
@@ -33,10 +34,7 @@ def read_files(
 ) -> Iterator[Document]:
     """The texts of files and folders, as the commands read them. A bad one raises `DataError`."""
     reader = InputReader(None, max_characters, max_unpacked_mb, text_column)
-    for item in reader.read(os.fspath(path) for path in paths):
-        if isinstance(item, DataError):
-            raise item
-        yield item
+    yield from whole(reader.read(os.fspath(path) for path in paths))
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from spanwise.errors import DataError, UsageError
 from spanwise.formats.files import read_text
-from spanwise.formats.records import parse_records
+from spanwise.formats.records import parse_records, whole
 
 
 def parse_labels(entries: Iterable[str]) -> dict[str, str]:
@@ -30,9 +30,7 @@ def read_labels(path: Path) -> dict[str, str]:
         lines = (line.strip() for line in text.splitlines())
         return parse_labels(line for line in lines if line and not line.startswith("#"))
     labels: dict[str, str] = {}
-    for record in parse_records(text, str(path)):
-        if isinstance(record, DataError):
-            raise record
+    for record in whole(parse_records(text, str(path))):
         labels |= record.parse(dict[str, str])
     return labels
 

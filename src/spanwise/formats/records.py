@@ -102,8 +102,8 @@ def read_records(source: Source) -> Iterator[Record | DataError]:
         number, first = opening[0]
         # If the next line is a record of its own, the first is only a cut-off one.
         if first.lstrip(_LEADING_BLANKS).startswith(b"[") or not opening[-1][1].startswith(b'{"'):
-            whole = decode(b"".join(line for _, line in chain(opening, lines)), source.place)
-            yield from parse_records(whole, source.place, first_line=number)
+            text = decode(b"".join(line for _, line in chain(opening, lines)), source.place)
+            yield from parse_records(text, source.place, first_line=number)
             return
     for number, line in chain(opening, lines):
         try:
@@ -113,11 +113,12 @@ def read_records(source: Source) -> Iterator[Record | DataError]:
             yield error
 
 
-def whole(records: Iterable[Record | DataError]) -> Iterator[Record]:
-    for record in records:
-        if isinstance(record, DataError):
-            raise record
-        yield record
+def whole(items: Iterable[T | DataError]) -> Iterator[T]:
+    """For a reader that takes all or nothing: the first fault is raised."""
+    for item in items:
+        if isinstance(item, DataError):
+            raise item
+        yield item
 
 
 def parse_records(text: str, name: str, *, first_line: int = 1) -> Iterator[Record | DataError]:

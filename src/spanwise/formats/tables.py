@@ -1,9 +1,7 @@
-"""Tables as people save them: any separator, a title above the header, and empty rows."""
+"""Tables as people save them: with a title above the header, no header at all, or empty rows."""
 
-import csv
-import io
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
@@ -19,10 +17,7 @@ TEXT_NAMES = (
     *"text content body document article passage paragraph sentence review comment".split(),
     *"message description abstract note notes".split(),
 )
-_SEPARATORS = ",;\t|"
-_NO_SEPARATOR = "\x1f"
-_SAMPLE_LINES, _SAMPLE_ROWS, _SAMPLE_COLUMNS = 200, 40, 200
-_MOST_COLUMNS, _MOST_SEPARATORS = 16_384, 1_000_000  # Excel's; in a line, quoted or not
+SAMPLE_ROWS = 40
 _NUMERIC = re.compile(r"\d[\d\s.,:/-]*")
 _LONGEST_NAME, _FEWEST_WORDS_OF_PROSE = 6, 4  # in words
 
@@ -38,8 +33,8 @@ class Table:
 
     def column(self, *names: str) -> str | None:
         """The table's own spelling of the first of these that it has."""
-        own = {_folded(column): column for column in reversed(self.columns)}
-        return next((own[name] for name in map(_folded, names) if name in own), None)
+        own = {folded_name(column): column for column in reversed(self.columns)}
+        return next((own[name] for name in map(folded_name, names) if name in own), None)
 
     def text_column(self, wanted: str | None = None) -> str:
         """The one that is named or numbered; else `text`; else the only one that could be it."""
@@ -57,11 +52,11 @@ class Table:
         words = [fmean(map(_n_words, cells)) for cells in zip(*self.sample, strict=True)]
         least = max(_FEWEST_WORDS_OF_PROSE, max(words, default=0) / 3)
         prose = [name for name, n in zip(self.columns, words, strict=False) if n >= least]
-        named = [name for name in self.columns if _folded(name) in TEXT_NAMES]
+        named = [name for name in self.columns if folded_name(name) in TEXT_NAMES]
         fitting = [found] if (found := self.column("text")) else prose or named or self.columns
         if not self.sample and not found:
             raise DataError(f"{self.place}: the table has no rows under its header: {listed}.")
-        if len(fitting) > 1 or _folded(fitting[0]) == "id":
+        if len(fitting) > 1 or folded_name(fitting[0]) == "id":
             raise DataError(
                 f"{self.place}: it is not plain which column has the text. Name it with "
                 f"--text-column. The columns are: {listed}."
@@ -69,39 +64,28 @@ class Table:
         return fitting[0]
 
 
-def csv_table(blocks: Iterable[str], place: str, names: Collection[str]) -> Table | None:
-    """None if it has no rows. `names` are columns that it may have, and help to find the header."""
-    csv.field_size_limit(2**31 - 1)  # a cell may be a whole document
-    lines = _lines(blocks, place)
-    sample = list(islice(lines, _SAMPLE_LINES))
-    if stated := re.fullmatch(r'"?sep=(.)"?\s*', "".join(sample[:1])):  # Excel's own hint
-        sample[0] = "\n"
-    separator = _separator(sample, stated[1] if stated else _SEPARATORS, names)
-    return find_table(_csv_rows(chain(sample, lines), separator, place), place, names, unit="line")
-
-
 def find_table(
     rows: Iterable[Row], place: str, names: Collection[str], *, unit: str
 ) -> Table | None:
-    filled = (row for row in rows if isinstance(row[1], DataError) or _n_filled(row[1]))
-    first = list(islice(filled, _SAMPLE_ROWS))
+    filled = (row for row in rows if isinstance(row[1], DataError) or n_filled(row[1]))
+    first = list(islice(filled, SAMPLE_ROWS))
     if not first:
         return None
     cells = [[] if isinstance(row, DataError) else row for _, row in first]
-    at = _header_row(cells, names)
+    at = header_row(cells, names)
     header = [] if at is None else cells[at]
     start = 0 if at is None else at + 1
-    if any(_n_filled(row) >= max(_n_filled(header), 2) for row in cells[: at or 0]):
+    if any(n_filled(row) >= max(n_filled(header), 2) for row in cells[: at or 0]):
         warn(
             f"{place}: the header is taken to be {unit} {first[start - 1][0]}, and what stands "
             "above it is not read."
         )
-    elif _n_filled(header) == 1 and _n_words(name := "".join(map(str, header))) > 1:
+    elif n_filled(header) == 1 and _n_words(name := "".join(map(str, header))) > 1:
         warn(f"{place}: {name!r} is taken to be the header, and is not read as a text.")
     used = [
         index
         for index, column in enumerate(zip_longest(header, *cells[start:], fillvalue=""))
-        if _n_filled(column) and (at is None or index < len(header) or unit == "row")
+        if n_filled(column) and (at is None or index < len(header) or unit == "row")
     ]
     columns = _distinct([str(_at(header, index)).strip() or str(index + 1) for index in used])
 
@@ -109,7 +93,7 @@ def find_table(
         if isinstance(row, DataError):
             return row
         values, where = [_at(row, index) for index in used], f"{place}, {unit} {number}"
-        if _n_filled(values) < _n_filled(row) and unit == "line" and len(row) > len(header):
+        if n_filled(values) < n_filled(row) and unit == "line" and len(row) > len(header):
             return DataError(
                 f"{where}: it has {len(row)} cells under {len(columns)} columns. Put quotes around "
                 "a text that holds the separator."
@@ -122,23 +106,23 @@ def find_table(
     return Table(place, columns, sample, records) if columns else Table(place, ["1"], [], records)
 
 
-def _header_row(rows: Sequence[Sequence[Cell]], names: Collection[str]) -> int | None:
+def header_row(rows: Sequence[Sequence[Cell]], names: Collection[str]) -> int | None:
     """The fullest row of names that has a known one; else the first full row, if it is names."""
-    known = set(map(_folded, names))
-    n_known = [sum(_folded(cell) in known for cell in row) for row in rows]
+    known = set(map(folded_name, names))
+    n_known = [sum(folded_name(cell) in known for cell in row) for row in rows]
     titled = [i for i, row in enumerate(rows) if _are_names(row, trusted=n_known[i] > 0)]
     if marked := [i for i in titled if n_known[i]]:
-        best = max(marked, key=lambda i: (_n_filled(rows[i]), -i))
-        width = _n_filled(rows[best])
+        best = max(marked, key=lambda i: (n_filled(rows[i]), -i))
+        width = n_filled(rows[best])
         if 2 * n_known[best] > width or (2 * n_known[best] == width and _are_names(rows[best])):
             return best
         # A cell of data may happen to say "Note".
-        return next(i for i in titled if _n_filled(rows[i]) >= width)
-    usual = max(Counter(map(_n_filled, rows)).items(), key=lambda pair: pair[::-1])[0]
+        return next(i for i in titled if n_filled(rows[i]) >= width)
+    usual = max(Counter(map(n_filled, rows)).items(), key=lambda pair: pair[::-1])[0]
     # A header may leave a name blank, where a title is shorter or has a date.
-    gapped = [i for i in titled if len(rows[i]) >= usual and _n_filled(rows[i]) > 1]
+    gapped = [i for i in titled if len(rows[i]) >= usual and n_filled(rows[i]) > 1]
     gapped = [i for i in gapped if not any(_NUMERIC.fullmatch(str(cell)) for cell in rows[i])]
-    full = next(i for i, row in enumerate(rows) if _n_filled(row) >= usual or i in gapped)
+    full = next(i for i, row in enumerate(rows) if n_filled(row) >= usual or i in gapped)
     return full if full in titled and _stands_out(rows[full], rows[full + 1 :]) else None
 
 
@@ -167,78 +151,6 @@ def _stands_out(row: Sequence[Cell], below: Sequence[Sequence[Cell]]) -> bool:
     return is_short or (asks[0] and not any(asks[1:]))
 
 
-def _separator(sample: list[str], separators: str, names: Collection[str]) -> str:
-    """The separator that gives a header of the most columns, which the most rows agree with."""
-    known = set(map(_folded, names))
-
-    def merit(separator: str) -> tuple[bool, float, int]:
-        cut = (row[:_SAMPLE_COLUMNS] for row in csv.reader(sample, delimiter=separator))
-        rows = list(islice(filter(_n_filled, cut), _SAMPLE_ROWS))
-        at = _header_row(rows, names) if rows else None
-        if at is not None and len(rows[at]) == 1 and separator != _NO_SEPARATOR:
-            return False, 0, 0
-        body = rows[at or 0 :]
-        agreeing = fmean(len(row) == len(body[0]) for row in body) if body else 0
-        is_known = at is not None and bool(known & set(map(_folded, rows[at])))
-        if separator == _NO_SEPARATOR:
-            return is_known, 0.5, 1
-        # Prose has commas too, but they are followed by a space.
-        spaced = at is None and all(cell.startswith(" ") for row in body for cell in row[1:])
-        return is_known, 0 if spaced else agreeing + is_known, len(body[0]) if body else 0
-
-    return max(separators + _NO_SEPARATOR * (len(separators) > 1), key=merit)
-
-
-def _csv_rows(lines: Iterator[str], separator: str, place: str) -> Iterator[Row]:
-    """A stray quote costs only its line: those that it swallowed are read again."""
-    again: deque[str] = deque()
-    taken: list[str] = []
-    number = 1
-
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, ""):
-            taken.append(line)
-            yield line
-
-    while True:
-        spaced = separator in ",;"
-        try:
-            for row in csv.reader(
-                feed(), delimiter=separator, skipinitialspace=spaced, strict=True
-            ):
-                too_wide = DataError(
-                    f"{place}, line {number}: it has over {_MOST_COLUMNS:,} cells."
-                )
-                yield number, too_wide if len(row) > _MOST_COLUMNS else list(row)
-                number += len(taken)
-                taken.clear()
-            return
-        except csv.Error as error:
-            if separator in ("\t", _NO_SEPARATOR):  # such files often have no quoting at all
-                yield number, list(taken[0].rstrip("\r\n").split(separator))
-            else:
-                cause = f"not valid CSV ({error}). A quote inside quotes is written twice"
-                yield number, DataError(f"{place}, line {number}: {cause}.")
-            again.extendleft(reversed(taken[1:]))
-            number += 1
-            taken.clear()
-
-
-def _lines(blocks: Iterable[str], place: str) -> Iterator[str]:
-    """With their ends, which may be any of the three kinds."""
-    rest: list[str] = []
-    separators = 0
-    for block in blocks:
-        rest.append(block)
-        if "\n" in block or "\r" in block:
-            *whole, last = io.StringIO("".join(rest), newline="")
-            rest, separators = [last], 0
-            yield from whole
-        elif (separators := separators + sum(map(block.count, _SEPARATORS))) > _MOST_SEPARATORS:
-            raise DataError(f"{place}: a line has over {_MOST_SEPARATORS:,} separators.")
-    yield from io.StringIO("".join(rest).rstrip("\x1a"), newline="")
-
-
 def _distinct(names: list[str]) -> list[str]:
     return [
         f"{name} ({names[:i].count(name) + 1})" if name in names[:i] else name
@@ -250,7 +162,7 @@ def _at(row: Sequence[Cell], index: int) -> Cell:
     return row[index] if index < len(row) else ""
 
 
-def _n_filled(row: Iterable[Cell]) -> int:
+def n_filled(row: Iterable[Cell]) -> int:
     return sum(bool(str(cell).strip()) for cell in row)
 
 
@@ -258,5 +170,5 @@ def _n_words(cell: Cell) -> int:
     return len(str(cell)[:1000].split())
 
 
-def _folded(name: Cell) -> str:
+def folded_name(name: Cell) -> str:
     return " ".join(str(name)[:1000].replace("_", " ").split()).casefold()

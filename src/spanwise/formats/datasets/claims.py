@@ -11,10 +11,11 @@ import msgspec
 
 from spanwise.document import Document
 from spanwise.errors import DataError
+from spanwise.formats.csv_tables import csv_table
 from spanwise.formats.datasets.details import Claim, Evidence, EvidenceId
 from spanwise.formats.datasets.items import NO_GRAPH, Labelled
 from spanwise.formats.records import Record, whole
-from spanwise.formats.tables import csv_table
+from spanwise.formats.tables import folded_name
 from spanwise.metrics.claims import UNVERIFIABLE
 from spanwise.text.prose import BRACKETS, tokens_to_prose
 
@@ -99,7 +100,7 @@ def parse_claim_table(text: str, path: Path, _: Counter[str]) -> Iterator[Labell
     if not (table and table.column("claim") and table.column("evidence")):
         raise DataError(f"{path}: the header must name the columns `claim` and `evidence`.")
     for record in whole(table.records):
-        row = {name.lower(): cell for name, cell in record.fields.items()}
+        row = {folded_name(name): cell for name, cell in record.fields.items()}
         evidence = row["evidence"].strip()
         if evidence.startswith("[") and evidence.endswith("]"):
             try:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from spanwise.document import Document
 from spanwise.errors import DataError, warn
+from spanwise.formats.csv_tables import csv_table
 from spanwise.formats.datasets.items import NO_GRAPH, Labelled
 from spanwise.formats.records import whole
-from spanwise.formats.tables import TEXT_NAMES, Table, csv_table
+from spanwise.formats.tables import TEXT_NAMES, Table
 
 LABEL_NAMES = ("label", "class", "category")
 _NAMES = (*LABEL_NAMES, "text")
