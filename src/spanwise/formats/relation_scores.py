@@ -45,11 +45,7 @@ def score_docred(
 
     right = wanted.keys() & given.keys()
     counts = Counts.of_sets(wanted.keys(), given.keys())
-    scores = {
-        "relation_f1": counts.f1,
-        "relation_precision": counts.precision,
-        "relation_recall": counts.recall,
-    }
+    scores = counts.scores("relation")
     if train:
         seen = {
             named
@@ -58,9 +54,7 @@ def score_docred(
             for named in _named(fact, entities)
         }
         known = sum(not seen.isdisjoint(_named(fact, names[title])) for title, fact in right)
-        scores["relation_ign_f1"] = Counts(
-            len(right) - known, len(given) - known, len(right), len(wanted)
-        ).f1
+        scores["relation_ign_f1"] = counts.ignoring(known).f1
     cited = sum(len(wanted[key] & given[key]) for key in right)
     evidence = Counts(cited, sum(map(len, given.values())), cited, sum(map(len, wanted.values())))
     return scores | ({"official_evidence_f1": evidence.f1} if evidence.gold else {})

@@ -52,11 +52,9 @@ def score_chains(pairs: Iterable[tuple[Chains, Chains]]) -> dict[str, float]:
         for name, metric in COREFERENCE_METRICS.items():
             totals[name] += metric(*pair)
     scores = {"coref_f1": float(np.mean([totals[name].f1 for name in COREFERENCE_METRICS]))}
-    return scores | {
-        f"{name}_{measure}": getattr(totals[name], measure)
-        for name in (*COREFERENCE_METRICS, "mention")
-        for measure in ("f1", "precision", "recall")
-    }
+    for name in (*COREFERENCE_METRICS, "mention"):
+        scores |= totals[name].scores(name)
+    return scores
 
 
 def _sizes(chains: Chains) -> Floats:

@@ -40,3 +40,14 @@ class Counts:
     def f1(self) -> float:
         total = self.precision + self.recall
         return 2 * self.precision * self.recall / total if total else 0.0
+
+    def scores(self, name: str) -> dict[str, float]:
+        return {
+            f"{name}_f1": self.f1,
+            f"{name}_precision": self.precision,
+            f"{name}_recall": self.recall,
+        }
+
+    def ignoring(self, seen: int) -> Counts:
+        """DocRED's Ign F1 takes seen facts out of the precision and keeps the ordinary recall."""
+        return Counts(self.right - seen, self.predicted - seen, self.found, self.gold)

@@ -84,9 +84,7 @@ def score_graphs(
         scores["typed_mention_f1"] = totals["typed_mention"].f1
         scores |= {name: score for name, score in of_chains.items() if name.endswith("_f1")}
     if "relation" in totals:
-        scores["relation_f1"] = totals["relation"].f1
-        scores["relation_precision"] = totals["relation"].precision
-        scores["relation_recall"] = totals["relation"].recall
+        scores |= totals["relation"].scores("relation")
         scores["relation_ign_f1"] = totals["unseen_relation"].f1
     if totals["evidence"].gold:
         scores["evidence_f1"] = totals["evidence"].f1
@@ -107,10 +105,10 @@ def _relation_counts(gold: Document, predicted: Document, facts: Set[int]) -> di
         for triple in right
         if wanted[triple].evidence
     )
+    counts = Counts.of_sets(wanted.keys(), given.keys())
     return {
-        "relation": Counts.of_sets(wanted.keys(), given.keys()),
-        # DocRED's Ign F1 takes seen facts out of the precision and keeps the ordinary recall.
-        "unseen_relation": Counts(len(right) - seen, len(given) - seen, len(right), len(wanted)),
+        "relation": counts,
+        "unseen_relation": counts.ignoring(seen),
         "evidence": sum(evidence, Counts()),
     }
 

@@ -24,12 +24,8 @@ def score_entities(pairs: Iterable[tuple[Set[Labelled], Set[Labelled]]]) -> dict
     """Exact span and label, for (gold, predicted) sets."""
     by_label = _counts_by_label(pairs)
     total = sum(by_label.values(), Counts())
-    return {
-        "entity_f1": total.f1,
-        "entity_precision": total.precision,
-        "entity_recall": total.recall,
-        **{f"entity_f1/{label}": counts.f1 for label, counts in by_label.items()},
-    }
+    each = {f"entity_f1/{label}": counts.f1 for label, counts in by_label.items()}
+    return total.scores("entity") | each
 
 
 def score_classes(pairs: Iterable[tuple[str, str | None]]) -> dict[str, float]:
@@ -53,12 +49,7 @@ def score_relation_classes(
     by_label = _counts_by_label((_as_set(gold), _as_set(predicted)) for gold, predicted in pairs)
     total = sum(by_label.values(), Counts())
     each = [counts.f1 for counts in by_label.values() if counts.gold]
-    return {
-        "relation_f1": total.f1,
-        "relation_precision": total.precision,
-        "relation_recall": total.recall,
-        "macro_f1": sum(each) / max(len(each), 1),
-    }
+    return total.scores("relation") | {"macro_f1": sum(each) / max(len(each), 1)}
 
 
 def _as_set(relation: Directed | None) -> set[Labelled]:

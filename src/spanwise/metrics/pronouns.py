@@ -39,9 +39,7 @@ def score_gap_counts(by_gender: Mapping[str, Counts]) -> dict[str, float]:
     """`bias` is the feminine F1 as a percentage of the masculine one."""
     if not by_gender:
         return {}
-    both = sum(by_gender.values(), Counts())
-    scores = {"pronoun_f1": both.f1, "pronoun_precision": both.precision}
-    scores["pronoun_recall"] = both.recall
+    scores = sum(by_gender.values(), Counts()).scores("pronoun")
     scores |= {f"{gender}_f1": counts.f1 for gender, counts in by_gender.items()}
     if scores.get("masculine_f1") and scores.get("feminine_f1"):
         scores["bias"] = 100 * scores["feminine_f1"] / scores["masculine_f1"]
