@@ -1,6 +1,5 @@
 """The routes. Each calls the library, and replies with what its command would write."""
 
-import io
 from collections.abc import Callable
 from typing import Any
 
@@ -20,7 +19,7 @@ from spanwise.server import bodies
 from spanwise.server.guard import Guard
 from spanwise.server.page import paste_page
 from spanwise.server.queue import WorkQueue
-from spanwise.view.viewer import write_page
+from spanwise.view.viewer import page_of
 
 _PROBLEMS = {
     401: "The server has a token, and the request lacks it.",
@@ -93,9 +92,7 @@ def create_app(
     @app.post("/view", include_in_schema=False)
     async def view(body: bodies.Find) -> HTMLResponse:
         def work() -> str:
-            page = io.StringIO()
-            write_page([found(body) if body.labels else extractor.extract(body.document())], page)
-            return page.getvalue()
+            return page_of(found(body) if body.labels else extractor.extract(body.document()))
 
         return HTMLResponse(await queue.run(work))
 

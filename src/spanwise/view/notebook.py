@@ -1,10 +1,9 @@
 """A document in a notebook: the viewer's page, in a frame that cannot reach the notebook."""
 
-import io
 from html import escape
 
 from spanwise.document import Document
-from spanwise.view.viewer import write_page
+from spanwise.view.viewer import page_of
 
 _MAX_CHARACTERS = 2_000_000  # a notebook stores its output, at about three bytes a character
 
@@ -16,11 +15,10 @@ def document_to_html(document: Document) -> str:
             f"{_MAX_CHARACTERS:,}. <code>spanwise extract -o graph.html</code> has no such limit."
             "</p>"
         )
-    page = io.StringIO()
-    write_page([document], page)
+    page = escape(page_of(document))
     height = 680 if document.relations else 460
     return (
         '<iframe title="spanwise document" sandbox="allow-scripts" '
         f'style="box-sizing: border-box; width: 100%; height: {height}px; resize: vertical; '
-        f'border: 1px solid #8884; border-radius: 6px" srcdoc="{escape(page.getvalue())}"></iframe>'
+        f'border: 1px solid #8884; border-radius: 6px" srcdoc="{page}"></iframe>'
     )

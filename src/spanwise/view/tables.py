@@ -16,11 +16,7 @@ _LABEL_COLOURS = {"PER": "cyan", "ORG": "magenta", "LOC": "green", "TIME": "yell
 
 
 def print_document(console: Console, document: Document, *, relations: bool = True) -> None:
-    counts = (
-        _counted(len(document.entities), "entity", "entities"),
-        _counted(len(document.relations), "relation", "relations"),
-    )
-    _print_heading(console, document.id, ", ".join(counts[: 1 + relations]))
+    _print_heading(console, document.id, _summary(document, relations=relations))
     # Many relations share a sentence, so each is quoted once and cited by number.
     cited = {span for relation in document.relations for span in relation.evidence}
     numbers = {span: n for n, span in enumerate(sorted(cited, key=lambda s: s.start), start=1)}
@@ -35,11 +31,7 @@ def print_document(console: Console, document: Document, *, relations: bool = Tr
 
 
 def print_graph(console: Console, graph: Graph) -> None:
-    counts = (
-        _counted(len(graph.entities), "entity", "entities"),
-        _counted(len(graph.relations), "relation", "relations"),
-    )
-    _print_heading(console, "Merged graph", ", ".join(counts))
+    _print_heading(console, "Merged graph", _summary(graph))
     table = _table("Head", "Relation", "Tail", "Score", "Count", "Documents")
     for edge in graph.relations:
         names = [str(source.document) for source in edge.sources[:_NAMED_SOURCES]]
@@ -85,6 +77,14 @@ def print_classification(console: Console, result: Classification) -> None:
 def _print_heading(console: Console, name: object, summary: str) -> None:
     heading = Text.assemble((printable(str(name)), "bold"), f": {printable(summary)}")
     console.print(heading, soft_wrap=True)
+
+
+def _summary(result: Document | Graph, *, relations: bool = True) -> str:
+    counts = (
+        _counted(len(result.entities), "entity", "entities"),
+        _counted(len(result.relations), "relation", "relations"),
+    )
+    return ", ".join(counts[: 1 + relations])
 
 
 def _entity_table(document: Document) -> Table:

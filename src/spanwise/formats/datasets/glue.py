@@ -8,7 +8,7 @@ from pathlib import Path
 from spanwise.document import Document
 from spanwise.errors import DataError
 from spanwise.formats.datasets.details import GlueMetric, GlueRow
-from spanwise.formats.datasets.items import NO_GRAPH, Labelled, split_lines
+from spanwise.formats.datasets.items import NO_GRAPH, Labelled, filled_lines, split_lines
 
 _GUESSED_SENTIMENT = (
     "0 and 1 read as SST-2's negative and positive (to keep them, name a column `text`)"
@@ -65,7 +65,7 @@ def looks_like_glue(sample: str) -> bool:
 
 def parse_glue(text: str, path: Path, repairs: Counter[str]) -> Iterator[Labelled]:
     """In the documents, digits get the names that they have in the GLUE task with these columns."""
-    lines = [(n, line) for n, line in enumerate(split_lines(text), 1) if line.strip()]
+    lines = filled_lines(text)
     found = _header(lines[0][1]) if lines else None
     if found is None:
         raise DataError(f"{path}: the first line has no GLUE header, nor `text` and `label`.")

@@ -53,6 +53,11 @@ def split_lines(text: str) -> list[str]:
     return re.split(r"\r\n|\r|\n", text)
 
 
+def filled_lines(text: str) -> list[tuple[int, str]]:
+    """The lines that are not blank, each with its number in the file."""
+    return [(n, line) for n, line in enumerate(split_lines(text), start=1) if line.strip()]
+
+
 def tagged_text(text: str, spans: Iterable[tuple[int, int, str]], place: str) -> Document:
     """A document in which each labelled span of characters is an entity of its own."""
     entities = []

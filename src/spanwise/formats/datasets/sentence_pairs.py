@@ -12,7 +12,7 @@ import msgspec
 
 from spanwise.document import Document, Entity, Mention, Relation, Span
 from spanwise.errors import DataError
-from spanwise.formats.datasets.items import Labelled, split_lines
+from spanwise.formats.datasets.items import Labelled, filled_lines, split_lines
 from spanwise.formats.documents import UNTYPED
 from spanwise.formats.records import Record
 from spanwise.metrics.labels import Directed
@@ -72,8 +72,7 @@ def looks_like_semeval(sample: str) -> bool:
 
 def parse_semeval(content: str, path: Path, _: Counter[str]) -> Iterator[Labelled]:
     """A sentence's line may be followed by its label and a comment."""
-    lines = [(n, line) for n, line in enumerate(split_lines(content), start=1) if line.strip()]
-    lines = [(n, line) for n, line in lines if not line.startswith("Comment")]
+    lines = [(n, line) for n, line in filled_lines(content) if not line.startswith("Comment")]
     index = 0
     while index < len(lines):
         place, match = f"{path}, line {lines[index][0]}", _SENTENCE.fullmatch(lines[index][1])

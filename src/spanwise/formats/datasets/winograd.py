@@ -10,7 +10,7 @@ from typing import Literal
 from spanwise.document import Document, Span
 from spanwise.errors import DataError
 from spanwise.formats.datasets.details import PronounProblem
-from spanwise.formats.datasets.items import NO_GRAPH, Labelled, split_lines
+from spanwise.formats.datasets.items import NO_GRAPH, Labelled, filled_lines, split_lines
 
 _GAP_MARK = "[MASK]"
 _GENDERS: dict[str, tuple[Literal["masculine", "feminine", "neutral"], str]] = {
@@ -59,9 +59,8 @@ def looks_like_winogender(sample: str) -> bool:
 
 def parse_winogender(text: str, path: Path, _: Counter[str]) -> Iterator[Labelled]:
     """Its sentences, whose ids hold the answers, or the templates that they were made from."""
-    rows = [(n, line.strip()) for n, line in enumerate(split_lines(text), 1) if line.strip()]
-    for number, line in rows[1:]:
-        place, (*fields, sentence) = f"{path}, line {number}", line.split("\t")
+    for number, line in filled_lines(text)[1:]:
+        place, (*fields, sentence) = f"{path}, line {number}", line.strip().split("\t")
         name = ".".join(fields)
         parts = re.fullmatch(r"([^.]+)\.([^.]+)\.([01])(?:\.(male|female|neutral)\.txt)?", name)
         if parts is None:

@@ -1,5 +1,6 @@
 """The page around the documents: its markup, styles and scripts, and its security policy."""
 
+import io
 import json
 import re
 from base64 import b64encode
@@ -32,6 +33,12 @@ def write_page(documents: Iterable[Document], stream: TextIO) -> None:
         stream.write(_data_block("document", *pack(document)))
     stream.write(_data_block("labels", list(labels)))
     stream.write(after)
+
+
+def page_of(document: Document) -> str:
+    page = io.StringIO()
+    write_page([document], page)
+    return page.getvalue()
 
 
 def content_security_policy(*, scripts: Iterable[str] = (), styles: Iterable[str] = ()) -> str:
