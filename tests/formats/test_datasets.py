@@ -36,6 +36,11 @@ def test_a_document_survives_json(document, indent):
     assert Document.from_json(document.to_json(indent=indent)) == document
 
 
+def test_json_that_is_cut_inside_a_character_is_bad_data():
+    with pytest.raises(DataError, match=r"JSON: .*not valid UTF-8"):
+        Document.from_json('{"text": "Zoë and Zoë and ë'.encode()[:-1])
+
+
 def test_a_missing_key_differs_from_an_empty_list(tmp_path):
     [document] = read(tmp_path, {"text": "Hello.", "entities": []})
     assert document.unlabelled == {"relations"}

@@ -133,3 +133,9 @@ def test_one_document_is_saved_as_one_object(document, tmp_path):
     assert json.loads((tmp_path / "a.json").read_text()) == document.to_dict()
     with pytest.raises(UsageError, match="the suffix names no output format"):
         save(document, tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(("name", "read_as"), [("a.conll", "document_0"), ("a.conllu", "document")])
+def test_a_document_without_an_id_gets_a_name_in_files_of_tokens(tmp_path, name, read_as):
+    save(spanwise.Document("Ana left."), tmp_path / name)
+    assert DatasetReader().read(tmp_path / name)[0].document.id == read_as

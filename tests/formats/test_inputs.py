@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spanwise import DataError, SpanwiseWarning
+from spanwise.formats.encodings import decode_stream
 from spanwise.formats.files import atomic_writer
 from spanwise.formats.inputs import InputReader
 from spanwise.formats.records import dump_json, parse_records
@@ -39,6 +40,12 @@ def test_a_text_file_loses_its_mark_and_keeps_its_line_ends(tmp_path, saving):
 def test_a_windows_code_page_is_read_with_a_warning(tmp_path):
     with pytest.warns(SpanwiseWarning, match="a.txt: not UTF-8.*1252"):
         assert read(tmp_path, "a.txt", TEXT.encode("cp1252"))[0].text == TEXT
+
+
+def test_a_stream_is_utf_8_wherever_its_blocks_are_cut():
+    data = TEXT.encode()
+    for cut in range(1, len(data)):
+        assert "".join(decode_stream([data[:cut], data[cut:]], data[:cut], "a.csv")) == TEXT
 
 
 @pytest.mark.parametrize("saving", SAVINGS)

@@ -1,3 +1,4 @@
+import bz2
 import json
 
 import pytest
@@ -144,6 +145,18 @@ def test_multiple_choice_reads_alike_in_every_format(tmp_path, name):
     [document] = read(tmp_path, CHOICE_FILES[name])
     assert document.text == "Story"
     assert document.questions[0] == Question("Q", id="x-0", options=OPTIONS, choice=2)
+
+
+def test_packed_mctest_stories_find_their_answers(tmp_path):
+    files = CHOICE_FILES["mctest"]
+    (tmp_path / "a.tsv.bz2").write_bytes(bz2.compress(files["a.tsv"].encode()))
+    [document] = read(tmp_path, {"a.ans": files["a.ans"]})
+    assert document.questions[0].choice == 2
+
+
+def test_a_column_of_claims_is_read_under_any_spelling_that_is_recognised(tmp_path):
+    [document] = read(tmp_path, {"a.csv": "Claim_,Evidence\nOslo is a city.,Oslo is a capital.\n"})
+    assert document.text == "Oslo is a city."
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from spanwise.document import (
     Span,
 )
 from spanwise.errors import DataError
+from spanwise.formats.encodings import decode
 from spanwise.formats.records import Record, keys_outside, parse_records
 
 FORMAT = 1
@@ -155,7 +156,7 @@ def _meta(meta: dict[str, Any]) -> dict[str, Any]:
 
 
 def document_from_json(source: str | bytes) -> Document:
-    text = source if isinstance(source, str) else source.decode()
+    text = source if isinstance(source, str) else decode(source, "JSON")
     records = list(parse_records(text, "JSON"))
     if len(records) != 1:
         raise DataError(f"JSON: expected one document, found {len(records)}.")

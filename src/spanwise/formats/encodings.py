@@ -78,10 +78,12 @@ def decode_stream(blocks: Iterable[bytes], sample: bytes, place: str) -> Iterato
     wide = wide_encoding(sample)
     errors = "surrogatepass" if wide else "surrogateescape"
     decoder = codecs.getincrementaldecoder(wide or "utf-8")(errors)
-    settled, opening = bool(wide), True
+    settled, opening, blocks = bool(wide), True, iter(blocks)
     for block in blocks:
         if not settled and not block.isascii():
             settled = True
+            if not block[-1:].isascii():  # half a character of UTF-8 would pass for a code page
+                block += next(blocks, b"")
             if guess := _legacy_encoding(block):
                 warn(f"{place}: not UTF-8, so it was read as {guess}.")
                 decoder = codecs.getincrementaldecoder(guess)(errors)

@@ -89,7 +89,7 @@ def parse_obqa(records: Iterable[Record], _: Counter[str]) -> Iterator[Labelled]
 
 def parse_mctest(text: str, path: Path, _: Counter[str]) -> Iterator[Labelled]:
     """Stories and questions are in a .tsv file, and the right letters in the .ans beside it."""
-    keys_path = path.with_name(path.name.removesuffix(".gz")).with_suffix(".ans")
+    keys_path = path.with_name(re.sub(r"\.(gz|bz2)$", "", path.name)).with_suffix(".ans")
     keys = [line.split() for line in read_text(keys_path).splitlines() if line.strip()]
     rows = [(n, line.split("\t")) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
     if len(rows) != len(keys):

@@ -167,8 +167,9 @@ class _Parser:
 
 
 def _new_sheet(document: Document) -> TokenSheet:
-    text, name = document.text, re.sub(r"[\s/]+", "_", str(document.id))  # "/" would name a zone
-    lines, rows = [f"# newdoc id = {' '.join(str(document.id).split())}"], []
+    title = "document" if document.id is None else str(document.id)
+    text, name = document.text, re.sub(r"[\s/]+", "_", title)  # "/" would name a zone
+    lines, rows = [f"# newdoc id = {' '.join(title.split())}"], []
     spans: list[Span] = []
     for count, sentence in enumerate(sentences_of(text), start=1):
         if not spans or text.count("\n", spans[-1].end, sentence[0].start) > 1:
