@@ -17,6 +17,7 @@ from spanwise import Document, ModelError, Reader, UsageError
 from spanwise.formats.datasets import DatasetReader
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.recipe import load_recipe
+from spanwise.learning.tasks.reader.scoring import Prediction, submission
 from spanwise.learning.tasks.reader.task import ReaderTask
 from spanwise.runtime.reader_pass import Passage, query_windowing
 from spanwise.runtime.reader_settings import option_query
@@ -190,6 +191,17 @@ def test_few_shot_training_starts_from_a_reader_and_saves_its_labels(cli, traine
     assert "training, 5 records" in (tmp_path / "m" / "README.md").read_text()  # 3 x 2, less dev
     settings = json.loads((tmp_path / "m" / "spanwise.json").read_text())["settings"]
     assert settings["entity_labels"] == {"LOC": "", "ORG": "", "PER": "a person"}
+
+
+def test_a_glue_submission_has_the_files_own_ids_and_labels(tmp_path):
+    path = tmp_path / "qqp.tsv"
+    path.write_text("id\tquestion1\tquestion2\tis_duplicate\n7\tA?\tB?\t0\n9\tA?\tA?\t1\n")
+    records = ReaderTask.read(path, DatasetReader())
+    predictions = [
+        Prediction(record, Document(record.document.text, label=label), [])
+        for record, label in zip(records, ["paraphrase", "different"], strict=True)
+    ]
+    assert submission(predictions, 0) == "index\tprediction\n7\t1\n9\t0\n"
 
 
 @pytest.mark.parametrize(

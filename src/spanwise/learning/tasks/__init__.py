@@ -7,7 +7,7 @@ from spanwise.learning.backend import TorchBackend
 from spanwise.learning.hardware import choose_device
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.coref.task import CorefTask
-from spanwise.learning.tasks.glue import GlueTask
+from spanwise.learning.tasks.glue.task import GlueTask
 from spanwise.learning.tasks.graph.task import GraphTask
 from spanwise.learning.tasks.pronoun.task import PronounTask
 from spanwise.learning.tasks.qa.task import QaTask

@@ -11,6 +11,7 @@ import numpy as np
 from spanwise.document import Document
 from spanwise.errors import DataError
 from spanwise.formats.datasets import Labelled
+from spanwise.formats.datasets.details import GlueRow
 from spanwise.formats.labels import distinct_labels
 from spanwise.metrics.labels import labelled_spans
 
@@ -28,6 +29,7 @@ class ReaderRecord:
     class_labels: Mapping[str, str]
     nested: bool
     graded: bool = True
+    glue_row: GlueRow | None = None
 
     def described(self, first: Mapping[str, str], last: Mapping[str, str]) -> Self:
         """With the descriptions of `first`, or else its own, or else those of `last`."""
@@ -65,6 +67,7 @@ def reader_records(items: Sequence[Labelled]) -> list[ReaderRecord]:
             {} if item.document.label is None else class_labels,
             nested,
             item.graded,
+            item.detail if isinstance(item.detail, GlueRow) else None,
         )
         for item in items
     ]

@@ -10,6 +10,7 @@ from spanwise.decoding.matches import best_threshold
 from spanwise.document import Document, Question
 from spanwise.errors import warn
 from spanwise.formats.records import dump_json
+from spanwise.learning.tasks.glue.rows import glue_table
 from spanwise.learning.tasks.reader.records import ReaderRecord
 from spanwise.metrics.answer_sets import score_answer_sets
 from spanwise.metrics.answers import answer_scores, part_texts, score_answers
@@ -142,9 +143,15 @@ def submission(predictions: Sequence[Prediction], min_margin: float) -> str:
             warn(f"Questions that share their id with a later one, whose answer stands: {lost}.")
         return dump_json(answers) + "\n"
     if formats == {"glue"}:
-        rows = [f"{index}\t{document.label}\n" for index, document in enumerate(documents)]
-        return "".join(["index\tprediction\n", *rows])
+        return _glue_submission(predictions)
     return "".join(document.to_json() + "\n" for document in documents)
+
+
+def _glue_submission(predictions: Sequence[Prediction]) -> str:
+    """With the file's own ids and labels: the reader knows SST-2's "1" only as "positive"."""
+    rows = [(p, row) for p in predictions if (row := p.record.glue_row)]
+    written = {p.record.document.label: row.label for p, row in rows if p.record.class_labels}
+    return glue_table((row.index, str(written.get(p.document.label))) for p, row in rows)
 
 
 def _text(question: Question) -> str:
