@@ -169,6 +169,7 @@ def test_singletons_are_learned_where_the_data_has_them(start, toy_recipe, tmp_p
 def test_further_training_keeps_the_weights_and_adds_genres(start, model):
     task, _ = start([replace(toy_story(0), meta={"genre": "talk"})], base=open_model(model))
     assert task.model.settings.genres == ["talk"]
+    assert task.continues(open_model(model))
     for name, old in CorefTask.load(open_model(model)).model.state_dict().items():
         assert torch.equal(task.model.state_dict()[name][: len(old)], old)
     with pytest.raises(UsageError, match="cannot change"):
@@ -179,6 +180,7 @@ def test_a_model_of_another_task_lends_its_encoder(start):
     task, _ = start([toy_story(0)], base=open_model("graph-en"))
     lender = GraphTask.load(open_model("graph-en"))
     assert_close(task.model.encoder.state_dict(), lender.model.encoder.state_dict())
+    assert not task.continues(open_model("graph-en"))
 
 
 def test_data_that_cannot_teach_chains_is_refused_or_counted(start):

@@ -104,6 +104,9 @@ class CorefTask(Task[Labelled, CorefExample]):
         items = reader.read(path)
         return chain_submission(items, _extract(folder, items, backend, device))
 
+    def continues(self, base: ModelFolder | str) -> bool:
+        return isinstance(base, ModelFolder) and base.manifest.task == "coref"
+
     def examples(
         self, records: Sequence[Labelled], source: DataSource, random: np.random.Generator
     ) -> list[CorefExample]:
