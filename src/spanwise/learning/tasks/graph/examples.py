@@ -22,6 +22,7 @@ class Fact:
     tail: int
     relation: int
     sentences: frozenset[int]  # its evidence, if any is given
+    probability: float = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,14 +73,18 @@ def document_examples(
     *,
     coverage: Coverage,
     notes: Counter[str],
+    soft: bool = False,
 ) -> Iterator[GraphExample]:
-    """`notes` counts the labels that the model cannot learn as they stand."""
+    """`notes` counts the labels that the model cannot learn as they stand.
+
+    With `soft`, a relation that has a score is true with that probability.
+    """
     words = segment(document.text)
     mentions = _gold_phrases(document, words, settings, notes)
     pieces = settings.pieces(windowing.tokenizer, words, [phrase for phrase, _ in mentions])
     if document.annotated is not None:
         coverage = replace(coverage, kinds=coverage.kinds.intersection(document.annotated))
-    facts = _gold_facts(document, words, settings) if labels_relations(document) else None
+    facts = _gold_facts(document, words, settings, soft) if labels_relations(document) else None
     unplaced = set(facts or [])
     firsts = [phrase.first for phrase, _ in mentions]
     by_head: defaultdict[int, list[Fact]] = defaultdict(list)
@@ -141,7 +146,9 @@ def _gold_phrases(
     return [by_words[covering] for covering in sorted(by_words)]
 
 
-def _gold_facts(document: Document, words: Segmentation, settings: GraphSettings) -> list[Fact]:
+def _gold_facts(
+    document: Document, words: Segmentation, settings: GraphSettings, soft: bool
+) -> list[Fact]:
     facts = []
     for relation in document.relations:
         covered = filter(None, (words.covering_words(s.start, s.end) for s in relation.evidence))
@@ -150,5 +157,6 @@ def _gold_facts(document: Document, words: Segmentation, settings: GraphSettings
         }
         index = relation_index(settings.relation_types, relation)
         assert index is not None  # the settings were made from these documents
-        facts.append(Fact(relation.head, relation.tail, index, frozenset(sentences)))
+        probability = relation.score if soft and relation.score is not None else 1.0
+        facts.append(Fact(relation.head, relation.tail, index, frozenset(sentences), probability))
     return facts

@@ -186,7 +186,7 @@ class JointModel(TaskModel):
         yield "link", antecedent_loss(links.masked_fill(~earlier, -torch.inf), same & earlier)
 
         if graph and example.facts is not None:
-            facts = targets.fact_table(example, order, len(self.settings.relation_types))
+            facts = targets.fact_table(example, order, len(self.settings.relation_types)) > 0
             wanted = np.pad(facts, ((0, 1), (0, 1), (0, 0)))[np.ix_(owners, owners)]
             yield "relation", adaptive_threshold_loss(graph[0], tensors_beside(states, wanted))
         for group in groups if not graph else []:
@@ -194,7 +194,7 @@ class JointModel(TaskModel):
             [margins] = self.relate(states, **tensors_beside(states, inputs))
             yield (
                 "relation",
-                adaptive_threshold_loss(margins, tensors_beside(states, group.relations)),
+                adaptive_threshold_loss(margins, tensors_beside(states, group.relations > 0)),
             )
 
     def sample_inputs(self, encode: Arrays, words: Segmentation) -> dict[str, Arrays]:

@@ -145,7 +145,7 @@ class RelationHead(nn.Module):
         logits, gold = torch.stack(rounds), gold.expand(len(rounds), -1, -1, -1)
         if incomplete:
             recall = _RECALL_SCALE * self.label_recall
-            relation_loss = incomplete_label_loss(logits, gold, recall, counted=distinct)
+            relation_loss = incomplete_label_loss(logits, gold > 0, recall, counted=distinct)
         else:
             relation_loss = binary_loss(logits, gold, counted=distinct)
         cited = evidence.any(dim=-1, keepdim=True)

@@ -39,6 +39,7 @@ class GraphOptions(Shape, frozen=True, kw_only=True):
     anaphors: bool | None = None
     reference_threshold: Threshold = 0.4
     calibrate: bool = True
+    soft_labels: bool = False
     most_relations: Count | None = None
 
     spans_per_word: Annotated[float, Meta(gt=0, le=4)] = 0.4

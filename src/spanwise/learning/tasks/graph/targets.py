@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spanwise.arrays import Arrays, Bools, Ints
+from spanwise.arrays import Arrays, Bools, Floats, Ints
 from spanwise.decoding.layout import entity_groups
 from spanwise.decoding.mentions import candidate_spans
 from spanwise.decoding.phrases import Phrase
@@ -20,7 +20,7 @@ class RelationGroup:
     """A run of the window's names, with the gold of their entities in order of first name."""
 
     names: slice
-    relations: Bools  # (head, tail, relation)
+    relations: Floats  # (head, tail, relation): the probability of each
     evidence: Bools  # (head, tail, sentence)
 
 
@@ -78,13 +78,14 @@ def reference_targets(example: GraphExample, anaphors: Sequence[Phrase], pairs: 
     return {"owners": owners.astype(np.float32), "wanted": wanted[len(example.names) :]}
 
 
-def fact_table(example: GraphExample, order: Sequence[int], n_relations: int) -> Bools:
+def fact_table(example: GraphExample, order: Sequence[int], n_relations: int) -> Floats:
     """(head, tail, relation), for the entities in that order."""
     row = {entity: index for index, entity in enumerate(order)}
-    table = np.zeros((len(row), len(row), n_relations), dtype=bool)
+    table = np.zeros((len(row), len(row), n_relations), dtype=np.float32)
     for fact in example.facts or []:
         if fact.head in row and fact.tail in row:
-            table[row[fact.head], row[fact.tail], fact.relation] = True
+            cell = row[fact.head], row[fact.tail], fact.relation
+            table[cell] = max(table[cell], fact.probability)
     return table
 
 

@@ -72,8 +72,14 @@ class GraphTask(Task[Document, GraphExample]):
         if isinstance(base, ModelFolder) and inherited:
             options = inherit_options(recipe.model, read_architecture(base, Shape).heads, inherited)
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
-        if options.setting and any(source.incomplete for source in recipe.train):
+        incomplete = any(source.incomplete for source in recipe.train)
+        if options.setting and incomplete:
             raise UsageError(f"The setting {options.setting} has no loss for `incomplete` sources.")
+        if options.soft_labels and (options.setting or incomplete):
+            raise UsageError(
+                "`model.soft_labels` goes with neither `model.setting` nor an `incomplete` source, "
+                "whose losses take each label as true or absent."
+            )
 
         settings = new_settings(options, encoder, records, inherited)
         model = _model(encoder, options, settings)
@@ -81,6 +87,10 @@ class GraphTask(Task[Document, GraphExample]):
             load_weights(model, base, fresh=replaced_weights(inherited, settings))
             if added := new_labels(inherited, settings):
                 say(f"Labels that the base model lacks: {', '.join(added)}.")
+        if options.soft_labels:  # Ign F1 leaves out labelled facts, not guessed ones
+            records = [
+                replace(d, relations=[r for r in d.relations if r.score is None]) for d in records
+            ]
         seen_facts = facts.training_facts(base, records, settings.relation_types)
         return cls(model, tokenizer, options, settings, seen_facts)
 
@@ -141,7 +151,12 @@ class GraphTask(Task[Document, GraphExample]):
                 example
                 for document in tracked(documents, f"Preparing {source.path}")
                 for example in document_examples(
-                    document, windowing, settings, coverage=coverage, notes=notes
+                    document,
+                    windowing,
+                    settings,
+                    coverage=coverage,
+                    notes=notes,
+                    soft=options.soft_labels,
                 )
             ]
 

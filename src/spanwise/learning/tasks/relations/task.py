@@ -178,7 +178,7 @@ class RelationsTask(Task[Document, GraphExample]):
         inputs |= mention_pieces(example.names, inputs, offset=example.offset)
         groups = [
             entity_inputs(example.entities, inputs, group.names)[1]
-            | {"gold": group.relations, "counted": self._counted(group.relations, random)}
+            | {"gold": (gold := group.relations > 0), "counted": self._counted(gold, random)}
             for group in relation_groups(example, self.own_settings)
         ]
         return {**inputs, "groups": groups}
