@@ -34,8 +34,14 @@ def choose_precision(wanted: str, device: torch.device) -> str:
         return wanted
     if device.type == "cuda":
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    native = getattr(torch.cpu, "_is_avx512_bf16_supported", None)
-    return "bf16" if device.type == "cpu" and native and native() else "fp32"
+    return "bf16" if device.type == "cpu" and _cpu_gains_from_bf16() else "fp32"
+
+
+def _cpu_gains_from_bf16() -> bool:
+    """Intel's AVX-512 instructions for bf16 are slower than its fp32 ones, unlike AMD's."""
+    has = getattr(torch.cpu, "get_capabilities", dict)()
+    is_intel = "intel" in has.get("cpu_name", "").lower()
+    return bool(has.get("amx_bf16") or (has.get("avx512_bf16") and not is_intel))
 
 
 def describe(accelerator: Accelerator) -> str:
