@@ -30,7 +30,10 @@ class Step:
 class Plan(ABC):
     total_steps: int
     epoch_steps: int  # of the first
-    _recipe: Recipe
+
+    def __init__(self, recipe: Recipe, processes: int) -> None:
+        self._recipe = recipe
+        self.step_size = recipe.batch_size * recipe.accumulation * processes
 
     @abstractmethod
     def steps(self, *, after: int = 0) -> Iterator[Step]: ...
@@ -56,17 +59,17 @@ class StreamPlan(Plan):
     """Steps that take the next places of an endless stream, which does its own shuffling."""
 
     def __init__(self, epoch_size: int, recipe: Recipe, *, processes: int = 1) -> None:
-        self._recipe, self._epoch_size = recipe, epoch_size
-        self._step_size = recipe.batch_size * recipe.accumulation * processes
-        self.epoch_steps = math.ceil(epoch_size / self._step_size)
-        by_epochs = math.ceil((recipe.epochs or 1) * epoch_size / self._step_size)
+        super().__init__(recipe, processes)
+        self._epoch_size = epoch_size
+        self.epoch_steps = math.ceil(epoch_size / self.step_size)
+        by_epochs = math.ceil((recipe.epochs or 1) * epoch_size / self.step_size)
         self.total_steps = recipe.max_steps or by_epochs
         if recipe.epochs:
             self.total_steps = min(self.total_steps, by_epochs)
 
     def steps(self, *, after: int = 0) -> Iterator[Step]:
         for number in range(after + 1, self.total_steps + 1):
-            start, end = (number - 1) * self._step_size, number * self._step_size
+            start, end = (number - 1) * self.step_size, number * self.step_size
             epoch = start // self._epoch_size + 1
             yield Step(number, epoch, np.arange(start, end), end >= epoch * self._epoch_size)
 
@@ -86,9 +89,9 @@ class Schedule(Plan):
         processes: int = 1,
         enough_steps: int | None = None,
     ) -> None:
+        super().__init__(recipe, processes)
         self._lengths, self._sources = np.array(lengths), np.array(sources)
-        self._recipe, self._processes = recipe, processes
-        self._step_size = recipe.batch_size * recipe.accumulation * processes
+        self._processes = processes
         self.epoch_steps = len(self._epoch(1))
         epochs = recipe.epochs or (None if recipe.max_steps else self._usual_epochs(enough_steps))
         self.total_steps = 0
@@ -123,7 +126,7 @@ class Schedule(Plan):
     def _epoch(self, epoch: int) -> list[Ints]:
         random = np.random.default_rng([self._recipe.seed, epoch])
         members = random.permutation(self._members(epoch))
-        pools = np.arange(len(members)) // (_STEPS_PER_POOL * self._step_size)
+        pools = np.arange(len(members)) // (_STEPS_PER_POOL * self.step_size)
         members = members[np.lexsort((self._lengths[members], pools))]
         steps = np.split(members, self._step_ends(self._lengths[members].tolist()))
         return [steps[index] for index in random.permutation(len(steps))]
@@ -133,7 +136,7 @@ class Schedule(Plan):
         ends, size, longest = [], 0, 0
         for index, length in enumerate(lengths):
             longest = max(longest, length)
-            if size == self._step_size or (size and (size + 1) * longest > most_pieces):
+            if size == self.step_size or (size and (size + 1) * longest > most_pieces):
                 ends.append(index)
                 size, longest = 0, length
             size += 1

@@ -22,6 +22,12 @@ def word_states(pieces: Tensor, first_pieces: Tensor, last_pieces: Tensor) -> Te
     return (rows(pieces, first_pieces) + rows(pieces, last_pieces)) / 2
 
 
+def span_grid(n_words: int, longest: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """Each span's first word, (word, 1), and its last, (word, width - 1), clamped to the end."""
+    first = torch.arange(n_words, device=device).unsqueeze(1)
+    return first, (first + torch.arange(longest, device=device)).clamp(max=n_words - 1)
+
+
 def span_means(states: Tensor, first: Tensor, last: Tensor) -> Tensor:
     """The mean of `states[first : last + 1]` for index tensors that broadcast together."""
     totals = functional.pad(states.float().cumsum(dim=0), (0, 0, 1, 0))
@@ -43,10 +49,8 @@ class SpanScorer(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         """(word, state) to (first word, width - 1, 1 + label). Spans past the end are noise."""
-        n_words, longest = states.shape[0], self.widths.shape[0]
         opens, closes, *insides = self.project(states).split(self.widths.shape[1], dim=-1)
-        first = torch.arange(n_words, device=states.device).unsqueeze(1)
-        last = (first + torch.arange(longest, device=states.device)).clamp(max=n_words - 1)
+        first, last = span_grid(states.shape[0], self.widths.shape[0], states.device)
         hidden = opens.unsqueeze(1) + rows(closes, last)
         if insides:
             hidden = hidden + span_means(insides[0], first, last)

@@ -10,7 +10,7 @@ from transformers import BertConfig
 from transformers.models.bert.modeling_bert import BertLayer
 
 from spanwise.learning.layers.losses import IGNORED, span_loss
-from spanwise.learning.layers.spans import rows
+from spanwise.learning.layers.spans import rows, span_grid
 
 _FEED_FORWARD_PER_HEAD = 256
 _WIDEST_TAGGER = 1024
@@ -32,12 +32,8 @@ class SpanHead(nn.Module):
         """Logits of (first word, width - 1), where spans past the end are noise; and of none."""
         logits = self.qa_outputs(states)
         starts, ends = rows(logits, first)[:, :1], rows(logits, last)[:, 1]
-        n_words = first.shape[0]
-        places = torch.arange(n_words, device=states.device).unsqueeze(1)
-        places = (places + torch.arange(self._longest_span, device=states.device)).clamp(
-            max=n_words - 1
-        )
-        return starts + ends[places], logits[:1].sum(dim=1)
+        _, last_words = span_grid(first.shape[0], self._longest_span, states.device)
+        return starts + ends[last_words], logits[:1].sum(dim=1)
 
     def _boundary_loss(self, states: Tensor, batch: dict[str, Any]) -> Tensor:
         """Over all the gold spans in "cells", which is (batch, span, 2)."""

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-import torch
 from torch import Tensor
 
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.layers.extractors import PmrExtractor, StartEndExtractor
 from spanwise.learning.layers.losses import binary_loss, ranking_loss
+from spanwise.learning.layers.spans import span_grid
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.reader.options import PmrLoss, ReaderOptions
 from spanwise.runtime.reader_settings import ReaderSettings
@@ -65,9 +65,7 @@ class ReaderModel(TaskModel):
         """Logits of (first word, width - 1), where spans past the end are noise; and relevance."""
         states = self.encoder(piece_ids[None], piece_cases[None], segments=piece_segments[None])[0]
         logits, relevance = self.extractor.words(states, first_pieces, last_pieces)
-        n_words, device = first_pieces.shape[0], logits.device
-        last = torch.arange(n_words, device=device).unsqueeze(1)
-        last = (last + torch.arange(self.longest_span, device=device)).clamp(max=n_words - 1)
+        _, last = span_grid(first_pieces.shape[0], self.longest_span, logits.device)
         return logits.gather(1, last), relevance
 
     def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
