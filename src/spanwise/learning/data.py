@@ -1,6 +1,7 @@
 """A recipe's training and dev records, read and checked before any model is loaded."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +46,12 @@ def read_data(task: type[Task[Any, Any]], recipe: Recipe, data_dir: Path) -> Tra
             with path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
     return TrainingData(train, dev, origin, digest.hexdigest())
+
+
+def warn_of_notes(source: DataSource, notes: Counter[str]) -> None:
+    """`notes` counts the labels of the source that the model cannot learn as they stand."""
+    for note, times in (+notes).items():
+        warn(f"{source.path}: {note}: {times}.")
 
 
 def _hold_out(

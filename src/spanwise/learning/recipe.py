@@ -151,6 +151,10 @@ def parse_section(fields: Mapping[str, Any], schema: type[S], where: str) -> S:
         raise UsageError(f"{where}: {explain(error)}. {hint}") from None
 
 
+def parse_options(fields: Mapping[str, Any], schema: type[S]) -> S:
+    return parse_section(fields, schema, "The recipe's [model]")
+
+
 def parse_inherited(given: Mapping[str, Any], shape: Section, schema: type[S]) -> S:
     """The [model] table for training a model further, whose `shape` cannot change."""
     fixed = msgspec.structs.asdict(shape)
@@ -159,7 +163,7 @@ def parse_inherited(given: Mapping[str, Any], shape: Section, schema: type[S]) -
             f"`model.{changed[0]}` is {fixed[changed[0]]} in the base model and cannot change. "
             "To choose another, start from a Hugging Face encoder with --base."
         )
-    return parse_section({**given, **fixed}, schema, "The recipe's [model]")
+    return parse_options({**given, **fixed}, schema)
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

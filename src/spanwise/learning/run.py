@@ -16,7 +16,7 @@ from spanwise.learning.card import inherit_card, model_card
 from spanwise.learning.data import read_data
 from spanwise.learning.export import export_model
 from spanwise.learning.hardware import accelerated, describe
-from spanwise.learning.recipe import Recipe, Section, parse_section
+from spanwise.learning.recipe import Recipe, Section, parse_options
 from spanwise.learning.saving import save_model
 from spanwise.learning.schedule import Schedule
 from spanwise.learning.tasks import task_named
@@ -105,7 +105,7 @@ def run_training(
 
 
 def check_recipe(recipe: Recipe, options: type[Section], metrics: Sequence[str]) -> None:
-    parse_section(recipe.model, options, "The recipe's [model]")
+    parse_options(recipe.model, options)
     if recipe.select_by not in (None, *metrics):
         raise UsageError(f"`select_by` is {recipe.select_by!r}. Choose from: {', '.join(metrics)}.")
     if recipe.tensorboard:

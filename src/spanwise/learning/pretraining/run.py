@@ -19,7 +19,7 @@ from spanwise.learning.pretraining.model import CONFIG, OBJECTIVES, PretrainingM
 from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.pretraining.stream import ShardStream
 from spanwise.learning.pretraining.task import Pretraining, Streams
-from spanwise.learning.recipe import DataSource, Recipe, parse_section
+from spanwise.learning.recipe import DataSource, Recipe, parse_options
 from spanwise.learning.run import check_recipe, claimed_run, find_base
 from spanwise.learning.schedule import StreamPlan
 from spanwise.learning.trainer import Trainer
@@ -36,9 +36,7 @@ def run_pretraining(
     recipe: Recipe, output: Path, *, data_dir: Path, overwrite: bool
 ) -> dict[str, float]:
     _refuse_unused_keys(recipe)
-    options = resolve_options(
-        parse_section(recipe.model, PretrainingOptions, "The recipe's [model]")
-    )
+    options = resolve_options(parse_options(recipe.model, PretrainingOptions))
     active = [name for name, weight in options.objectives.items() if weight]
     metrics = [metric for name in active for metric in (f"{name}_loss", *OBJECTIVES[name].metrics)]
     check_recipe(recipe, PretrainingOptions, ["loss", *metrics])
@@ -69,12 +67,12 @@ def run_pretraining(
         task, dev = Pretraining(model, options, streams.get("text")), _dev(by_kind, options)
         size = max(map(len, streams.values()))
         plan = StreamPlan(size, recipe, processes=accelerator.num_processes)
-        step_size = recipe.batch_size * recipe.accumulation * accelerator.num_processes
         # Only the whole step's size matters, so a run may resume on another number of devices.
         identity = {
             k: v for k, v in recipe.identity().items() if k not in ("batch_size", "accumulation")
         }
-        identity |= {"data": _checksum(corpora), "steps": plan.total_steps, "step_size": step_size}
+        identity |= {"data": _checksum(corpora), "steps": plan.total_steps}
+        identity["step_size"] = plan.step_size
         saved = checkpoints.Checkpoints(output, identity)
 
         with claimed_run(saved, accelerator, overwrite=overwrite):

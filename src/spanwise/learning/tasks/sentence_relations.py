@@ -23,7 +23,7 @@ from spanwise.learning.batching import as_tensors, padded_pieces
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.layers.losses import span_loss
 from spanwise.learning.layers.pooling import PooledClassifier
-from spanwise.learning.recipe import DataSource, Recipe, Section, Share, parse_section
+from spanwise.learning.recipe import DataSource, Recipe, Section, Share, parse_options
 from spanwise.learning.record_task import RecordTask, Runner
 from spanwise.learning.released import load_pooler
 from spanwise.learning.task import Stage, TaskModel
@@ -100,7 +100,7 @@ class SentenceRelationsTask(RecordTask[tuple[Arrays, int], SentenceOptions, Sent
             defaults = {
                 key: getattr(known, key) for key in ("window", "feature_mode", "negative_label")
             }
-        options = parse_section(defaults | recipe.model, SentenceOptions, "The recipe's [model]")
+        options = parse_options(defaults | recipe.model, SentenceOptions)
         encoder.check_window(options.window)
         settings = _new_settings(options, [record.document for record in records], known)
         model = cls.build(encoder, settings, options)

@@ -14,14 +14,15 @@ import numpy as np
 from spanwise.arrays import Arrays
 from spanwise.decoding import pruning
 from spanwise.document import Document
-from spanwise.errors import DataError, UsageError, warn
+from spanwise.errors import DataError, UsageError
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.submissions import chain_submission, chains_of, read_chains
 from spanwise.learning.architecture import architecture_file, read_architecture
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.batching import as_tensors, masked_pieces, padded_pieces
+from spanwise.learning.data import warn_of_notes
 from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import DataSource, Recipe, parse_inherited, parse_section
+from spanwise.learning.recipe import DataSource, Recipe, parse_inherited, parse_options
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.coref.examples import NO_CHAIN, CorefExample, labelled_windows, runs
 from spanwise.learning.tasks.coref.model import CorefModel
@@ -70,7 +71,7 @@ class CorefTask(Task[Labelled, CorefExample]):
 
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
         window = {"window": min(CorefOptions().window, encoder.max_pieces)}
-        options = parse_section(window | recipe.model, CorefOptions, "The recipe's [model]")
+        options = parse_options(window | recipe.model, CorefOptions)
         settings = _new_settings(options, encoder, documents, [])
         return cls(CorefModel(encoder, options, settings), tokenizer, options)
 
@@ -115,8 +116,7 @@ class CorefTask(Task[Labelled, CorefExample]):
             windows = list(labelled_windows(record.document, settings, self.tokenizer, notes))
             genre = settings.genre(record.document)
             examples += [CorefExample(r, genre) for r in runs(windows, self.coref_options.windows)]
-        for note, times in (+notes).items():
-            warn(f"{source.path}: {note}: {times}.")
+        warn_of_notes(source, notes)
         return examples
 
     def length(self, example: CorefExample) -> int:

@@ -19,7 +19,7 @@ from spanwise.learning.batching import as_tensors, padded_pieces
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.layers.losses import span_loss
 from spanwise.learning.layers.pooling import PooledClassifier
-from spanwise.learning.recipe import DataSource, Recipe, Section, Share, parse_section
+from spanwise.learning.recipe import DataSource, Recipe, Section, Share, parse_options
 from spanwise.learning.record_task import RecordTask, Runner
 from spanwise.learning.released import load_pooler
 from spanwise.learning.task import Stage, TaskModel
@@ -110,7 +110,7 @@ class GlueTask(RecordTask[tuple[Arrays, float], GlueOptions, GlueSettings]):
     @classmethod
     def start(cls, recipe: Recipe, base: ModelFolder | str, records: Sequence[Labelled]) -> Self:
         """A base of this task keeps its last layer if it has all of the data's classes."""
-        options = parse_section(recipe.model, GlueOptions, "The recipe's [model]")
+        options = parse_options(recipe.model, GlueOptions)
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
         known = cls.inherited(base)
         window = options.window or (known.window if known else min(128, encoder.max_pieces))

@@ -22,7 +22,7 @@ from spanwise.formats.verdict_scores import gap_scores
 from spanwise.learning.batching import as_tensors, padded_pieces, padded_rows
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.masked_lm import MaskedLmEncoder
-from spanwise.learning.recipe import Amount, DataSource, Recipe, Section, parse_section
+from spanwise.learning.recipe import Amount, DataSource, Recipe, Section, parse_options
 from spanwise.learning.record_task import RecordTask, Runner
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.pronoun.candidates import cloze_inputs, rivals
@@ -120,7 +120,7 @@ class PronounTask(RecordTask[list[Arrays], PronounOptions, PronounSettings]):
             raise ModelError(f"The model {base.path} has no masked-LM head. Use one such as BERT.")
         usual = known or PronounSettings(window=min(PronounSettings().window, encoder.max_pieces))
         given = msgspec.to_builtins(usual) | recipe.model
-        options = parse_section(given, PronounOptions, "The recipe's [model]")
+        options = parse_options(given, PronounOptions)
         encoder.check_window(options.window)
         settings = PronounSettings(
             **{key: getattr(options, key) for key in usual.__struct_fields__}

@@ -13,11 +13,12 @@ import numpy as np
 from msgspec import Meta
 from torch import Tensor
 
-from spanwise.errors import DataError, warn
+from spanwise.errors import DataError
 from spanwise.formats.datasets import DatasetReader
 from spanwise.learning.architecture import architecture_file, read_architecture
+from spanwise.learning.data import warn_of_notes
 from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import Count, DataSource, Recipe, Section, Share, parse_section
+from spanwise.learning.recipe import Count, DataSource, Recipe, Section, Share, parse_options
 from spanwise.learning.released import load_head, released_head
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.qa.examples import QaExample, collate, record_examples
@@ -113,9 +114,7 @@ class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
         elif own:
             margin = own.pop("min_margin")
         taught = {"abstains": not all(q.answers for q in questions)} if questions else {}
-        options = parse_section(
-            usual | own | taught | recipe.model, QaOptions, "The recipe's [model]"
-        )
+        options = parse_options(usual | own | taught | recipe.model, QaOptions)
         encoder.check_window(options.window)
         model = QaModel(encoder, options)
         shaped = own.keys() & set(QaShape.__struct_fields__)
@@ -147,8 +146,7 @@ class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
         found: list[QaExample] = []
         for record in tracked(records, f"Preparing {source.path}"):
             found += record_examples(record, self.reader_settings, self.tokenizer, notes)
-        for note, times in (+notes).items():
-            warn(f"{source.path}: {note}: {times}.")
+        warn_of_notes(source, notes)
         return found
 
     def vary(self, example: QaExample, random: np.random.Generator) -> QaExample:

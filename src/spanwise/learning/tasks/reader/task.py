@@ -10,8 +10,9 @@ import msgspec
 import numpy as np
 
 from spanwise.errors import UsageError, warn
+from spanwise.learning.data import warn_of_notes
 from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import DataSource, Recipe, parse_section
+from spanwise.learning.recipe import DataSource, Recipe, parse_options
 from spanwise.learning.released import load_head, released_head
 from spanwise.learning.tasks.reader.examples import (
     ReaderExample,
@@ -46,7 +47,7 @@ class ReaderTask(ReadingTask[ReaderExample, ReaderOptions, ReaderModel]):
         cls, recipe: Recipe, base: ModelFolder | str, records: Sequence[ReaderRecord]
     ) -> Self:
         """A base's PMR head is kept. On any other base it starts afresh."""
-        options = parse_section(recipe.model, ReaderOptions, "The recipe's [model]")
+        options = parse_options(recipe.model, ReaderOptions)
         if isinstance(base, ModelFolder):
             inherited, saved = base.settings("reader", ReaderSettings), _architecture(base)
             encoder = Encoder.from_config(saved.encoder, dropout=recipe.encoder_dropout)
@@ -90,8 +91,7 @@ class ReaderTask(ReadingTask[ReaderExample, ReaderOptions, ReaderModel]):
         for record in tracked(as_known(records, self.reader_settings), f"Preparing {source.path}"):
             queries = record_queries(record, self.reader_options, random)
             found += record_examples(record, queries, self.reader_settings, self.tokenizer, notes)
-        for note, times in (+notes).items():
-            warn(f"{source.path}: {note}: {times}.")
+        warn_of_notes(source, notes)
         return found
 
     def collate(self, examples: Sequence[ReaderExample]) -> dict[str, Any]:

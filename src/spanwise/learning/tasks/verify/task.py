@@ -22,7 +22,7 @@ from spanwise.formats.records import dump_json
 from spanwise.learning.batching import as_tensors, padded_pieces
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.layers.kernel_graph import KernelGraph
-from spanwise.learning.recipe import Count, DataSource, Recipe, Section, Share, parse_section
+from spanwise.learning.recipe import Count, DataSource, Recipe, Section, Share, parse_options
 from spanwise.learning.record_task import RecordTask, Runner
 from spanwise.learning.released import load_pooler
 from spanwise.learning.task import Stage, TaskModel
@@ -102,7 +102,7 @@ class VerifyTask(RecordTask[tuple[Nodes, int], VerifyOptions, VerifySettings]):
     @classmethod
     def start(cls, recipe: Recipe, base: ModelFolder | str, records: Sequence[Labelled]) -> Self:
         """A base of this task keeps its labels, and gains any that are new."""
-        options = parse_section(recipe.model, VerifyOptions, "The recipe's [model]")
+        options = parse_options(recipe.model, VerifyOptions)
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
         known = cls.inherited(base)
         usual = known or VerifySettings(
