@@ -14,6 +14,7 @@ from spanwise.formats.datasets import DatasetReader
 from spanwise.formats.files import files_under, read_text
 from spanwise.text.prose import tokens_to_prose
 
+# Keep as in graph_data/corpora.py. Each folder runs as a script, and cannot import the other.
 OPEN_GUM_GENRES = ("academic", "court", "bio", "voyage", "news", "interview")
 _LINK = re.compile(r'<a href="([^"]*)">(.*?)</a>')
 _DEFINITION = re.compile(
