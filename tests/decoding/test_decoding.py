@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import expit, logit
 
 from spanwise.decoding.calibration import Calibration, fit_calibration
-from spanwise.decoding.chains import EntityMemory
+from spanwise.decoding.chains import EntityMemory, link_confidences
 from spanwise.decoding.layout import MAX_ENTITIES, N_PAIR_BUCKETS, entity_groups, relation_inputs
 from spanwise.decoding.mentions import MentionDecoder, candidate_spans
 from spanwise.decoding.names import N_PAIR_FEATURES, link_inputs
@@ -146,11 +147,16 @@ def test_a_relation_always_has_evidence_and_two_entities():
     logits[0, 0, 0] = logits[0, 1, 1] = logits[1, 0, 0] = 2
     evidence = np.array([[[0, 0, 0], [-3, -1, -2]], [[1, -1, 2], [0, 0, 0]]])
     found = decode_relations(
-        logits, evidence, entities=[7, 9], confidences=[1, 0.5], sentences=[(0, 3), (4, 5), (6, 9)]
+        logits,
+        evidence,
+        entities=[7, 9],
+        confidences=[1, 0.5],
+        link_confidences=[0.5, 0.5],
+        sentences=[(0, 3), (4, 5), (6, 9)],
     )
     assert list(found) == [
-        RelationCandidate(7, 9, 1, 2, 0.5, ((4, 5),)),
-        RelationCandidate(9, 7, 0, 2, 0.5, ((0, 3), (6, 9))),
+        RelationCandidate(7, 9, 1, 2, 0.5, ((4, 5),), 0.25),
+        RelationCandidate(9, 7, 0, 2, 0.5, ((0, 3), (6, 9)), 0.25),
     ]
 
 
@@ -168,6 +174,30 @@ def test_calibration_recovers_the_true_probabilities():
         return 2 * right[scores >= cut].sum() / ((scores >= cut).sum() + right.sum())
 
     assert f1(fitted.min_score) > max(map(f1, np.linspace(0, 1, 101))) - 0.005
+
+
+def test_doubtful_links_cap_a_score_however_sure_the_relation_is():
+    random = np.random.default_rng(0)
+    logits, odds = random.normal(0, 3, 20_000), random.normal(1, 2, 20_000).clip(-6, 6)
+    truth = expit(0.8 * logits) * expit(0.7 * odds - 0.4)
+    right = random.random(20_000) < truth
+    candidates = [
+        RelationCandidate(0, 1, 0, raw, 1.0, (), link)
+        for raw, link in zip(logits, expit(odds), strict=True)
+    ]
+    fitted = fit_calibration(candidates, right, prior=Calibration(), n_gold=int(right.sum()))
+    assert abs(fitted.scores(candidates) - truth).max() < 0.04
+
+
+def test_link_confidences_on_a_worked_example():
+    words = segment("Ann Lee Ann Bo")
+    names = [Phrase.at(words, word, word, 0) for word in range(4)]
+    chances = np.full((4, 4), 0.5)
+    chances[1, 0], chances[2, :2], chances[3, :3] = 0.9, [0.9, 0.7], [0.1, 0.2, 0.3]
+    found = link_confidences(names, [5, 5, 5, 8], 0, logit(chances))
+    assert found == pytest.approx({5: 0.8 * (1 - 0.2), 8: 1 - 0.2})
+    # The links among an earlier window's names are not judged again.
+    assert link_confidences(names, [5, 5, 5, 8], 3, logit(chances))[5] == pytest.approx(0.8)
 
 
 def test_calibration_on_nothing_changes_nothing():

@@ -6,26 +6,35 @@ import msgspec
 import numpy as np
 
 from spanwise.arrays import Floats
+from spanwise.decoding.mentions import sigmoid
 from spanwise.decoding.relations import RelationCandidate
 
 _PRIOR_STRENGTH = 2.0  # keeps a fit on a handful of documents near the prior
 _MIN_RIGHT_FOR_THRESHOLD = 20
+_USUAL_ENTITY_SCALING = (0.5, 0.0)
+_LEAST_DOUBT = 1e-3
 
 
 class Calibration(msgspec.Struct, frozen=True):
-    """Platt scaling with a term for doubtful entities, and the default cut on its result."""
+    """The chance that a relation holds, times the chance that its entities are exactly right.
+
+    Each is a logistic function: of the relation's logit and its mentions' scores, and of the odds
+    of its entities. Without `entity_scaling`, a weight and a bias, the second is 1.
+    """
 
     logit_weight: float = 1.0
     confidence_weight: float = 0.0
     bias: float = 0.0
-    min_score: float = 0.5
+    min_score: float = 0.5  # the default cut
+    entity_scaling: tuple[float, float] | None = None
 
     @property
     def weights(self) -> Floats:
-        return np.array([self.logit_weight, self.confidence_weight, self.bias])
+        relation = (self.logit_weight, self.confidence_weight, self.bias)
+        return np.array([*relation, *(self.entity_scaling or ())])
 
     def scores(self, candidates: Sequence[RelationCandidate]) -> Floats:
-        return _sigmoid((_features(candidates) * self.weights).sum(axis=1))
+        return _scores(_features(candidates), self.weights)
 
 
 def fit_calibration(
@@ -39,17 +48,20 @@ def fit_calibration(
     from scipy.optimize import minimize
 
     features, targets = _features(candidates), np.array(right, dtype=np.float64)
+    start = prior.weights
+    if not prior.entity_scaling and any(c.link_confidence < 1 for c in candidates):
+        start = np.r_[start, _USUAL_ENTITY_SCALING]
 
-    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
-        logits, drift = features @ weights, weights - prior.weights
-        loss = (np.logaddexp(0, logits) - targets * logits).sum()
-        gradient = features.T @ (_sigmoid(logits) - targets)
-        return loss + _PRIOR_STRENGTH * drift @ drift / 2, gradient + _PRIOR_STRENGTH * drift
+    def loss(weights: Floats) -> float:
+        scores, drift = _scores(features, weights), weights - start
+        likelihood = np.log(np.where(targets, scores, 1 - scores) + 1e-12).sum()
+        return float(_PRIOR_STRENGTH * drift @ drift / 2 - likelihood)
 
-    bounds = [(0.05, None), (0, None), (None, None)]  # surer must never mean a lower score
-    fitted = minimize(loss_and_gradient, prior.weights, jac=True, bounds=bounds).x
-    logit_weight, confidence_weight, bias = np.round(fitted, 4).tolist()
-    scaling = Calibration(logit_weight, confidence_weight, bias, prior.min_score)
+    # Surer must never mean a lower score.
+    bounds = [(0.05, None), (0, None), (None, None), (0, None), (None, None)][: len(start)]
+    fitted = np.round(minimize(loss, start, bounds=bounds).x, 4).tolist()
+    entity_scaling = (fitted[3], fitted[4]) if fitted[3:] else None
+    scaling = Calibration(fitted[0], fitted[1], fitted[2], prior.min_score, entity_scaling)
     if targets.sum() < _MIN_RIGHT_FOR_THRESHOLD:
         return scaling
 
@@ -62,10 +74,14 @@ def fit_calibration(
 
 
 def _features(candidates: Sequence[RelationCandidate]) -> Floats:
-    rows = [(candidate.logit, np.log(candidate.confidence), 1.0) for candidate in candidates]
-    return np.array(rows, dtype=np.float64).reshape(-1, 3)
+    """(feature, candidate), in the order of the weights."""
+    rows = [(c.logit, c.confidence, c.link_confidence) for c in candidates]
+    logit, mentions, links = np.array(rows, dtype=np.float64).reshape(-1, 3).T
+    sure, ones = np.clip(mentions * links, _LEAST_DOUBT, 1 - _LEAST_DOUBT), np.ones(len(rows))
+    return np.stack([logit, np.log(mentions), ones, np.log(sure / (1 - sure)), ones])
 
 
-def _sigmoid(logits: Floats) -> Floats:
-    probabilities: Floats = np.exp(-np.logaddexp(0, -logits))
-    return probabilities
+def _scores(features: Floats, weights: Floats) -> Floats:
+    terms = features[: len(weights)] * weights[:, None]
+    holds = sigmoid(terms[:3].sum(axis=0))
+    return holds * sigmoid(terms[3:].sum(axis=0)) if len(terms) > 3 else holds

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from spanwise.arrays import Floats
+from spanwise.decoding.layout import membership
+from spanwise.decoding.mentions import sigmoid
+from spanwise.decoding.names import clashing_titles
 from spanwise.decoding.phrases import Phrase
 from spanwise.text.pronouns import titles_clash
 
@@ -83,6 +86,26 @@ class EntityMemory:
 
     def _clashes(self, name: Phrase, entity: int) -> bool:
         return any(titles_clash(name.title, title) for title in self._titles.get(entity, ()))
+
+
+def link_confidences(
+    names: Sequence[Phrase], entities: Sequence[int], n_known: int, logits: Floats
+) -> dict[int, float]:
+    """For each entity, how sure the links are that gave the names after `n_known` their entities.
+
+    It is the weakest link into the entity, times the chance that its strongest link with another
+    entity is false. A name's link with an entity is the mean over that one's earlier names.
+    """
+    order, member = membership(entities)
+    earlier = np.tri(len(names), k=-1, dtype=bool)[n_known:, None] & member  # (new, entity, name)
+    chances = sigmoid(logits[n_known:]) * ~clashing_titles(names)[n_known:]
+    counts = earlier.sum(axis=2)
+    links = np.einsum("nem,nm->ne", earlier, chances) / np.maximum(counts, 1)
+    joins = member.T[n_known:]  # (new, entity)
+    weakest = np.where(joins & (counts > 0), links, 1).min(axis=0)
+    refused = np.where(joins, 0, links)
+    strongest = np.maximum(refused, joins * refused.max(axis=1, keepdims=True)).max(axis=0)
+    return dict(zip(order, (weakest * (1 - strongest)).tolist(), strict=True))
 
 
 def _keys(name: Phrase) -> list[str]:

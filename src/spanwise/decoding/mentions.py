@@ -29,6 +29,11 @@ def candidate_spans(sentence: Ints, longest: int) -> Bools:
     return inside
 
 
+def sigmoid(logits: Floats) -> Floats:
+    probabilities: Floats = np.exp(-np.logaddexp(0, -logits))
+    return probabilities
+
+
 def softmax_rows(logits: Floats) -> Floats:
     """For many rows of a few classes, over which NumPy sums far faster when they come first."""
     columns = logits.T.copy()

@@ -14,7 +14,11 @@ MAX_EVIDENCE = 4
 
 @dataclass(frozen=True, slots=True)
 class RelationCandidate:
-    """A relation before calibration. `confidence` is how sure its two entities are, 0 to 1."""
+    """A relation before calibration.
+
+    `confidence` is how sure the mentions of its two entities are, from 0 to 1, and
+    `link_confidence` how sure it is that those mentions, and no others, belong together.
+    """
 
     head: int
     tail: int
@@ -22,6 +26,7 @@ class RelationCandidate:
     logit: float
     confidence: float
     evidence: tuple[tuple[int, int], ...]  # the first and last word of each sentence
+    link_confidence: float = 1.0
 
 
 def best_few(logits: Floats, count: int) -> Floats:
@@ -36,6 +41,7 @@ def decode_relations(
     *,
     entities: Sequence[int],
     confidences: Sequence[float],
+    link_confidences: Sequence[float],
     sentences: Sequence[tuple[int, int]],
 ) -> Iterator[RelationCandidate]:
     """`logits` is (head, tail, relation) and `evidence_logits` is (head, tail, sentence)."""
@@ -47,7 +53,8 @@ def decode_relations(
     for head, tail, relation, logit, best, count in zip(*columns, strict=True):
         if head != tail:
             confidence = confidences[head] * confidences[tail]
+            linked = link_confidences[head] * link_confidences[tail]
             evidence = tuple(sentences[index] for index in sorted(best[:count]))
             yield RelationCandidate(
-                entities[head], entities[tail], relation, logit, confidence, evidence
+                entities[head], entities[tail], relation, logit, confidence, evidence, linked
             )

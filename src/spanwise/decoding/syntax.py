@@ -30,7 +30,9 @@ def _role_pairs(words: Segmentation, phrases: Sequence[Phrase], pairs: Arrays) -
         (phrase.last, phrase.label): index
         for index, phrase in enumerate(phrases)
         # Only a verb's object: "worked with Ann as a cook" does not make her one.
-        if phrase.kind == "name" and is_content(words.forms[phrase.first - 1].lower())
+        if phrase.kind == "name"
+        and phrase.first
+        and is_content(words.forms[phrase.first - 1].lower())
     }
     holders = np.full(len(phrases), -1)
     for index, phrase in enumerate(phrases):

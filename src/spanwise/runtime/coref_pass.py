@@ -6,6 +6,7 @@ import numpy as np
 
 from spanwise.arrays import Arrays, Floats, Ints
 from spanwise.decoding import pruning
+from spanwise.decoding.mentions import sigmoid
 from spanwise.document import Document, Entity, Mention
 from spanwise.formats.documents import UNTYPED, best_name
 from spanwise.runtime.backend import Backend
@@ -103,7 +104,7 @@ def _extend(table: Arrays, key: str, rows: Floats) -> Floats:
 def _link(found: list[_Span], new: Arrays, antecedents: Ints, logits: Floats) -> None:
     """Each span joins its best antecedent's chain, unless "none", whose logit is 0, is better."""
     probabilities = np.exp(logits - np.logaddexp.reduce(logits, axis=1, initial=0, keepdims=True))
-    is_mention = (1 + np.tanh(new["mention_logits"] / 2)) / 2
+    is_mention = sigmoid(new["mention_logits"])
     for row, (first, last) in enumerate(new["spans"].tolist()):
         span = _Span(first, last, float(is_mention[row]), len(found))
         if logits[row].max() > 0:

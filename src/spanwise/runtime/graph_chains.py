@@ -7,7 +7,7 @@ import numpy as np
 from spanwise.arrays import Arrays, Floats
 from spanwise.decoding.anaphors import find_descriptions, find_pronouns, in_reading_order
 from spanwise.decoding.antecedents import reference_inputs
-from spanwise.decoding.chains import EntityMemory
+from spanwise.decoding.chains import EntityMemory, link_confidences
 from spanwise.decoding.mentions import MentionDecoder, ScoredSpan, candidate_spans
 from spanwise.decoding.names import link_inputs
 from spanwise.decoding.phrases import Phrase, mention_inputs
@@ -103,6 +103,9 @@ class ChainBuilder:
             scores = self._backend.run("link", {"vectors": vectors, **pairs})["link_logits"]
             logits[pairs["later"], pairs["earlier"]] = scores
         entities = self._memory.assign(names, known, logits)
+        self._reading.link_confidences = link_confidences(
+            names, known + entities, len(known), logits
+        )
         for name, entity, vector in zip(new, entities, new_vectors, strict=True):
             self._memory.remember(name, entity, vector)
             self._referents.note(name, entity)

@@ -35,6 +35,7 @@ class Reading:
     names: list[FoundMention] = field(default_factory=list)  # in text order
     anaphors: list[FoundMention] = field(default_factory=list)  # by last word
     candidates: dict[tuple[int, int, int], RelationCandidate] = field(default_factory=dict)
+    link_confidences: dict[int, float] = field(default_factory=dict)  # in the latest window
     given: list[Entity] | None = None  # the caller's entities, whose ids the mentions then carry
 
     def add(self, candidates: Iterable[RelationCandidate]) -> None:

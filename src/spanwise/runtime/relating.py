@@ -72,6 +72,7 @@ class RelatingPass(ABC, Generic[S]):
                 evidence_logits,
                 entities=order,
                 confidences=[weakest[entity] for entity in order],
+                link_confidences=[reading.link_confidences.get(entity, 1.0) for entity in order],
                 sentences=[(first, end - 1) for first, end in pairwise(edges)],
             )
         )
