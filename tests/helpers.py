@@ -101,6 +101,39 @@ def docred_article(**changes):
     } | changes
 
 
+def toy_claim(seed):
+    rng = random.Random(seed)
+    verb, label = [("saw", "SUPPORTS"), ("never saw", "REFUTES"), ("works for", "NOT ENOUGH INFO")][
+        seed % 3
+    ]
+    evidence = [["Acme_Mills", n, "Berg works for Lund ."] for n in range(seed % 4)]
+    evidence.insert(rng.randint(0, len(evidence)), ["Ana_Berg", 3, f"Berg {verb} Oslo .", 1.0])
+    return {"id": seed, "claim": f"Berg saw Oslo {seed % 7}.", "label": label, "evidence": evidence}
+
+
+def toy_tacred(seed):
+    rng = random.Random(seed)
+    person, town = rng.choice(PEOPLE).split(), rng.choice(TOWNS)
+    verb, label = rng.choice(
+        [("was born in", "per:born"), ("works for", "per:employee"), ("never saw", "no_relation")]
+    )
+    token = [*person, *verb.split(), town, "."]
+    places = {
+        "subj_start": 0,
+        "subj_end": 1,
+        "obj_start": len(token) - 2,
+        "obj_end": len(token) - 2,
+    }
+    return {
+        "id": f"s{seed}",
+        "token": token,
+        "relation": label,
+        "subj_type": "PERSON",
+        "obj_type": "CITY",
+        **places,
+    }
+
+
 def write_jsonl(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
     return path

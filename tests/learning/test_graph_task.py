@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import spanwise
-from spanwise import DataError, Extractor, ModelError, SpanwiseWarning
+from spanwise import DataError, Extractor, ModelError, SpanwiseWarning, UsageError
 from spanwise.learning.encoder import Encoder
 from spanwise.learning.recipe import load_recipe
 from spanwise.learning.tasks.graph.task import GraphTask
@@ -32,9 +32,10 @@ FACTS = {("Mia Holt", "place of birth", "Cork"), ("Mia Holt", "works for", "Nova
 def start(toy_recipe, tmp_path):
     """A new task and its examples for some records."""
 
-    def build(records, base=None, **source):
+    def build(records, base=None, model=None, **source):
         path = write_jsonl(tmp_path / "data.jsonl", records)
-        model = {"dropout": 0.0, "joined": 0.0, "excerpts": 0.0} | ({} if base else TINY_HEADS)
+        model = {"dropout": 0.0, "joined": 0.0, "excerpts": 0.0} | (model or {})
+        model |= {} if base else TINY_HEADS
         recipe = load_recipe(
             "graph", None, {"train": {"path": str(path), **source}, "model": model}
         )
@@ -75,6 +76,26 @@ def test_padding_and_batch_mates_do_not_change_the_losses(start):
     together = task.model(task.collate(examples))
     apart = [task.model(task.collate([example])) for example in examples]
     torch.testing.assert_close(together, {n: sum(losses[n] for losses in apart) for n in together})
+
+
+def test_a_soft_label_weighs_the_loss_of_a_true_and_of_an_absent_relation(start):
+    def learned(score, **model):
+        record = toy_document(0)
+        record["relations"][0]["score"] = score
+        task, examples = start([record], model=model)
+        return task.model(task.collate(examples))["relation"].item(), task.seen_facts
+
+    (true, facts), (absent, _) = learned(None, soft_labels=True), learned(0.0, soft_labels=True)
+    loss, labelled_facts = learned(0.3, soft_labels=True)
+    assert true > absent + 1
+    assert loss == pytest.approx(0.3 * true + 0.7 * absent)
+    assert labelled_facts < facts
+    assert learned(0.3) == (
+        true,
+        facts,
+    )  # a corrected output keeps its scores, and is meant as true
+    with pytest.raises(UsageError, match="soft_labels"):
+        start([toy_document(0)], model={"soft_labels": True}, incomplete=True)
 
 
 def test_unannotated_relations_are_not_taken_as_absent(start):

@@ -2,7 +2,6 @@
 
 import json
 import math
-import random
 from itertools import product
 
 import numpy as np
@@ -22,7 +21,16 @@ from spanwise.learning.tasks.verify.evidence import read_claims
 from spanwise.text.joined import joined_inputs
 from spanwise.text.pieces import PieceTokenizer
 
-from helpers import FIRMS, PEOPLE, TOWNS, marked, save_tiny_encoder, toy_tokenizer, write_jsonl
+from helpers import (
+    FIRMS,
+    PEOPLE,
+    TOWNS,
+    marked,
+    save_tiny_encoder,
+    toy_claim,
+    toy_tokenizer,
+    write_jsonl,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*has no ONNX graphs")
 
@@ -141,23 +149,13 @@ def test_kgat_equals_a_loop_over_its_equations_in_values_and_gradients():
     torch.testing.assert_close(*gradients, atol=2e-3, rtol=1e-2)
 
 
-def claim(seed):
-    rng = random.Random(seed)
-    verb, label = [("saw", "SUPPORTS"), ("never saw", "REFUTES"), ("works for", "NOT ENOUGH INFO")][
-        seed % 3
-    ]
-    evidence = [["Acme_Mills", n, "Berg works for Lund ."] for n in range(seed % 4)]
-    evidence.insert(rng.randint(0, len(evidence)), ["Ana_Berg", 3, f"Berg {verb} Oslo .", 1.0])
-    return {"id": seed, "claim": f"Berg saw Oslo {seed % 7}.", "label": label, "evidence": evidence}
-
-
 def test_verdicts_are_learned_and_get_the_fever_score(toy_recipe, tmp_path, cli):
-    path = write_jsonl(tmp_path / "claims.jsonl", map(claim, range(48)))
+    path = write_jsonl(tmp_path / "claims.jsonl", map(toy_claim, range(48)))
     model, scores = train("verify", toy_recipe, path, epochs=10, export="int8")
     assert scores == {"accuracy": 100}
     cli("predict", model, path, "-o", tmp_path / "out.jsonl")
     pages = ["Ana_Berg"] * 36 + ["Oslo"] * 12
-    gold = [claim(n) | {"evidence": [[[0, 0, page, 3]]]} for n, page in enumerate(pages)]
+    gold = [toy_claim(n) | {"evidence": [[[0, 0, page, 3]]]} for n, page in enumerate(pages)]
     write_jsonl(tmp_path / "gold.jsonl", gold[::-1])
     scores = json.loads(cli("score", "fever", tmp_path / "gold.jsonl", tmp_path / "out.jsonl").out)
     assert (scores["accuracy"], scores["fever_score"]) == (100, pytest.approx(100 * 40 / 48))

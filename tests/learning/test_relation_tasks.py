@@ -1,7 +1,6 @@
 """The five joint settings, given entities and single sentences, on a tiny encoder."""
 
 import json
-import random
 from dataclasses import replace
 
 import numpy as np
@@ -20,12 +19,11 @@ from spanwise.runtime.joint_pass import JointPass
 from spanwise.runtime.sentence_pass import marked_pair_inputs
 
 from helpers import (
-    PEOPLE,
     TINY_HEADS,
-    TOWNS,
     assert_well_formed,
     mention_spans,
     toy_document,
+    toy_tacred,
     write_jsonl,
 )
 
@@ -180,33 +178,10 @@ def test_a_relations_model_relates_given_entities(toy_recipe, tmp_path, head):
         extractor.extract(gold.text)
 
 
-def tacred(seed):
-    rng = random.Random(seed)
-    person, town = rng.choice(PEOPLE).split(), rng.choice(TOWNS)
-    verb, label = rng.choice(
-        [("was born in", "per:born"), ("works for", "per:employee"), ("never saw", "no_relation")]
-    )
-    token = [*person, *verb.split(), town, "."]
-    places = {
-        "subj_start": 0,
-        "subj_end": 1,
-        "obj_start": len(token) - 2,
-        "obj_end": len(token) - 2,
-    }
-    return {
-        "id": f"s{seed}",
-        "token": token,
-        "relation": label,
-        "subj_type": "PERSON",
-        "obj_type": "CITY",
-        **places,
-    }
-
-
 @pytest.fixture
 def sentence_recipe(toy_recipe, tmp_path):
     train, dev = (
-        write_jsonl(tmp_path / f"{n}.json", map(tacred, range(n, n + 60))) for n in (0, 500)
+        write_jsonl(tmp_path / f"{n}.json", map(toy_tacred, range(n, n + 60))) for n in (0, 500)
     )
     return toy_recipe | {"train": train, "dev": dev, "model": {}, "eval_every": 1000}
 
@@ -223,7 +198,7 @@ def sentence_recipe(toy_recipe, tmp_path):
 def test_the_four_feature_modes(sentence_recipe, tmp_path, mode, expected):
     from tokenizers import Tokenizer
 
-    record = tacred(0) | {
+    record = toy_tacred(0) | {
         "token": ["Berg", "works", "Oslo", "."],
         "relation": "r",
         "subj_end": 0,
@@ -256,7 +231,7 @@ def test_a_sentence_model_learns_predicts_and_relates(sentence_recipe, tmp_path,
     scores = json.loads(cli("evaluate", model, dev).out)
     assert scores["relation_f1"] > 90
     cli("predict", model, dev, "-o", output)
-    assert output.read_text().startswith(f"s500\t{tacred(500)['relation']}\n")
+    assert output.read_text().startswith(f"s500\t{toy_tacred(500)['relation']}\n")
     assert json.loads(cli("score", "tacred", dev, output).out) == scores
 
     extractor, text = Extractor.load(model), "It rains. Ana Berg was born in Oslo. Lima"
@@ -270,9 +245,9 @@ def test_a_sentence_model_learns_predicts_and_relates(sentence_recipe, tmp_path,
 def test_a_sentence_model_keeps_its_settings_and_grows_its_classes(sentence_recipe, tmp_path):
     def train(name, labels, **changes):
         late = {"subj_start": 3, "subj_end": 3, "obj_start": 0, "obj_end": 0}
-        records = [tacred(n) | late | {"relation": label} for n, label in enumerate(labels)]
+        records = [toy_tacred(n) | late | {"relation": label} for n, label in enumerate(labels)]
         files = {"train": write_jsonl(tmp_path / f"{name}.json", records)}
-        files["dev"] = write_jsonl(tmp_path / "dev.json", [tacred(77) | {"obj_type": "NEW"}])
+        files["dev"] = write_jsonl(tmp_path / "dev.json", [toy_tacred(77) | {"obj_type": "NEW"}])
         arguments = sentence_recipe | files | {"max_steps": 1, "head_lr": 0.0} | changes
         with pytest.warns(SpanwiseWarning, match="read as no type: NEW"):
             spanwise.train("sentence-relations", output=tmp_path / name, **arguments)

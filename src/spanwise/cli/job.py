@@ -52,7 +52,7 @@ class Job:
         name = output_format or ("table" if sys.stdout.isatty() else "jsonl")
         if self.output:
             name = choose_format(output_format, self.output, formats)
-            if self.output.is_dir() and name != "neo4j":
+            if self.output.is_dir() and not formats[name].is_folder:
                 raise UsageError(f"{self.output} is a folder. Name a file with -o.")
         self._export = formats[name]
         self._protect_inputs()

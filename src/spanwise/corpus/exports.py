@@ -29,6 +29,7 @@ class Export:
     suffixes: tuple[str, ...]
     write: Callable[[Iterable[Any], Any], None]
     open: Callable[[Path | None], AbstractContextManager[Any]] = open_output
+    is_folder: bool = False
 
     def opening(self) -> str:
         """How each of its files begins, if they all begin alike."""
@@ -121,7 +122,7 @@ _OF_GRAPHS = {
     "csv": sheet(sheets.write_relations),
     "graphml": Export((".graphml",), write_graphml),
     "turtle": Export((".ttl",), write_turtle),
-    "neo4j": Export((), neo4j.write_neo4j, neo4j.open_folder),
+    "neo4j": Export((), neo4j.write_neo4j, neo4j.open_folder, is_folder=True),
 }
 GRAPH_EXPORTS = _OF_GRAPHS | {
     "html": Export(_PAGES, lambda graphs, stream: write_page(map(as_document, graphs), stream))

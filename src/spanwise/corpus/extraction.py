@@ -11,7 +11,8 @@ from spanwise.corpus.workers import batched_by_size, start_workers
 from spanwise.document import Document
 from spanwise.errors import ModelError
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.extractor import Extractor, load_text_pass
+from spanwise.runtime.extractor import Extractor
+from spanwise.runtime.extractor_passes import load_text_pass
 from spanwise.runtime.folder import MANIFEST, ModelFolder, open_model
 from spanwise.runtime.texts import TextGate
 from spanwise.runtime.threads import core_count, thread_count

@@ -1,6 +1,5 @@
 """The finished documents of a run, kept beside its output until that is whole."""
 
-import glob
 import hashlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -8,10 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from filelock import FileLock, Timeout
-
 from spanwise.document import Document
 from spanwise.errors import DataError, UsageError, warn
+from spanwise.formats.files import hidden_beside, locked, remove_scratch
 from spanwise.formats.records import dump_json
 from spanwise.view.console import say
 
@@ -92,16 +90,9 @@ class Journal:
 def journal_for(output: Path, settings: str, *, resume: bool) -> Iterator[Journal]:
     """It also keeps other runs off the output, and clears away what a killed one left."""
     output = output.resolve()
-    stem = output.with_name(f".{output.name[:100]}")
-    path, lock = Path(f"{stem}.unfinished"), Path(f"{stem}.lock")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(lock, timeout=0).acquire()
-    except Timeout:
-        raise UsageError(f"Another run is writing {output}. Choose another output.") from None
-    with held:
-        for scratch in glob.glob(f"{glob.escape(str(stem))}.{'[0-9a-f]' * 8}.part"):
-            Path(scratch).unlink()
+    path, lock = hidden_beside(output, "unfinished"), hidden_beside(output, "lock")
+    with locked(lock, f"Another run is writing {output}. Choose another output."):
+        remove_scratch(output)
         journal, written = None, output.stat().st_mtime_ns if output.exists() else None
         try:
             with path.open("a+b") as file:

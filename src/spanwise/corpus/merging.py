@@ -11,8 +11,9 @@ from spanwise.document import Document
 from spanwise.errors import warn
 from spanwise.formats.documents import UNTYPED
 from spanwise.graph import Edge, Graph, Node, graph_of
+from spanwise.text.pronouns import PERSON_LABELS
 
-_PEOPLE = {"per", "person", "people", UNTYPED.lower()}
+_PEOPLE = {*PERSON_LABELS, "people", UNTYPED.lower()}
 _THINGS = {"loc", "location", "gpe", "org", "organization", "organisation", "misc"}
 _TIMES, _NUMBERS = {"time", "date"}, {"num", "number", "value"}
 _TITLES = frozenset(

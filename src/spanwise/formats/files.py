@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bz2
+import glob
 import gzip
 import io
 import os
@@ -11,7 +12,7 @@ import secrets
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -135,12 +136,23 @@ def _natural_order(path: Path) -> tuple[str, str]:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path).casefold()), str(path)
 
 
+def hidden_beside(path: Path, suffix: str) -> Path:
+    return path.with_name(f".{path.name[:100]}.{suffix}")
+
+
+def remove_scratch(path: Path) -> None:
+    """What killed writers of the path have left. No other may be at work."""
+    stem = glob.escape(hidden_beside(path, "").name)
+    for scratch in path.parent.glob(f"{stem}{'[0-9a-f]' * 8}.part"):
+        scratch.unlink()
+
+
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """A scratch path that replaces `path` when the block succeeds, and vanishes when it fails."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
+    scratch = hidden_beside(path, f"{secrets.token_hex(4)}.part")
     try:
         scratch.touch(exist_ok=False)
         mode = (path if path.exists() else scratch).stat().st_mode
@@ -168,16 +180,21 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         stream.write(content.encode() if isinstance(content, str) else content)
 
 
+def claimed(folder: Path) -> AbstractContextManager[None]:
+    """Keep other runs out of the folder."""
+    return locked(folder / _LOCK, f"Another run is writing into {folder}. Choose another folder.")
+
+
 @contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Keep other runs out of the folder. The system frees the lock of a killed run."""
+def locked(path: Path, refusal: str) -> Iterator[None]:
+    """The system frees the lock of a killed run."""
     from filelock import FileLock, Timeout
 
-    folder.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(folder / _LOCK, timeout=0).acquire()
+        lock = FileLock(path, timeout=0).acquire()
     except Timeout:
-        raise UsageError(f"Another run is writing into {folder}. Choose another folder.") from None
+        raise UsageError(refusal) from None
     with lock:
         yield
 

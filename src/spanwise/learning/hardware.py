@@ -5,6 +5,7 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 from accelerate import Accelerator, AutocastKwargs, DistributedDataParallelKwargs
@@ -39,7 +40,7 @@ def choose_precision(wanted: str, device: torch.device) -> str:
 
 def _cpu_gains_from_bf16() -> bool:
     """Intel's AVX-512 instructions for bf16 are slower than its fp32 ones, unlike AMD's."""
-    has = getattr(torch.cpu, "get_capabilities", dict)()
+    has: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     is_intel = "intel" in has.get("cpu_name", "").lower()
     return bool(has.get("amx_bf16") or (has.get("avx512_bf16") and not is_intel))
 

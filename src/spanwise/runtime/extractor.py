@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from spanwise.document import Document
@@ -13,18 +12,14 @@ from spanwise.errors import UsageError
 from spanwise.formats.documents import UNTYPED
 from spanwise.formats.records import nearest
 from spanwise.limits import MAX_CHARACTERS
-from spanwise.runtime.backend import BackendName, load_backend
+from spanwise.runtime.backend import BackendName
 from spanwise.runtime.coref_pass import CorefPass
-from spanwise.runtime.coref_settings import CorefSettings
-from spanwise.runtime.folder import ModelFolder, open_model
+from spanwise.runtime.extractor_passes import load_text_pass
+from spanwise.runtime.folder import open_model
 from spanwise.runtime.given import GivenEntity, as_entities
-from spanwise.runtime.given_pass import GivenPass, GivenSettings
 from spanwise.runtime.graph_document import build_document
-from spanwise.runtime.graph_pass import GraphPass
 from spanwise.runtime.graph_settings import GraphSettings
-from spanwise.runtime.joint_pass import JointPass
 from spanwise.runtime.relating import RelatingPass
-from spanwise.runtime.sentence_pass import SentencePass, SentenceSettings
 from spanwise.runtime.texts import TextGate, checked_score
 from spanwise.runtime.threads import ordered_map, thread_count
 
@@ -32,33 +27,6 @@ from spanwise.runtime.threads import ordered_map, thread_count
 _CHAINS_ONLY = GraphSettings(
     entity_labels=[UNTYPED], relation_types=[], window=16, overlap=0, longest_span=1
 )
-
-
-_SETTINGS: dict[str, type[GraphSettings]] = {
-    "graph": GraphSettings,
-    "relations": GivenSettings,
-    "sentence-relations": SentenceSettings,
-}
-
-
-def pass_for(settings: GraphSettings) -> type[RelatingPass[Any]]:
-    if isinstance(settings, GivenSettings):
-        return GivenPass
-    if isinstance(settings, SentenceSettings):
-        return SentencePass
-    return JointPass if settings.joint else GraphPass
-
-
-def load_text_pass(
-    folder: ModelFolder, *, backend: BackendName | None, device: str, threads: int
-) -> RelatingPass[Any] | CorefPass:
-    load = partial(load_backend, folder, backend=backend, device=device, threads=threads)
-    if folder.manifest.task == "coref":
-        coref = folder.settings("coref", CorefSettings)
-        return CorefPass(coref, folder.tokenizer(), load(coref.stages), threads)
-    task = folder.manifest.task if folder.manifest.task in _SETTINGS else "graph"
-    settings, name = folder.settings(task, _SETTINGS[task]), str(folder.path)
-    return pass_for(settings)(settings, folder.tokenizer(), load(settings.stages), threads, name)
 
 
 class _Abandoned(Exception):

@@ -18,8 +18,9 @@ def training_facts(
     base: ModelFolder | str, documents: Iterable[Document], types: Sequence[RelationType]
 ) -> set[int]:
     """Those of the documents, and those that the base's encoder has seen."""
-    inherits = isinstance(base, ModelFolder) and _FILE in base.manifest.files
-    facts = read_seen_facts(base) if isinstance(base, ModelFolder) and inherits else set()
+    facts: set[int] = set()
+    if isinstance(base, ModelFolder) and _FILE in base.manifest.files:
+        facts = read_seen_facts(base)
     return facts.union(*(document_facts(in_terms_of(types, document)) for document in documents))
 
 

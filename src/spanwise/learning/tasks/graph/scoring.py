@@ -89,7 +89,7 @@ def _predictions(
 ) -> Iterator[tuple[Document, Document]]:
     extractor = Extractor.load(folder.path, backend=backend, device=device)
     if given:
-        made = ordered_map(extractor.relate, gold, threads=thread_count(None))
+        made = ordered_map(extractor.relate, gold, threads=thread_count(None, device))
     else:
         made = extractor.extract_many(gold)
     return zip(tracked(gold, "Extracting"), made, strict=True)

@@ -13,12 +13,13 @@ import numpy as np
 
 from spanwise.arrays import Arrays
 from spanwise.document import Document
-from spanwise.errors import UsageError, warn
+from spanwise.errors import UsageError
 from spanwise.formats.datasets import DatasetReader
 from spanwise.learning.architecture import architecture_file, read_architecture
 from spanwise.learning.backend import TorchBackend
+from spanwise.learning.data import warn_of_notes
 from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import DataSource, Recipe, parse_section
+from spanwise.learning.recipe import DataSource, Recipe, parse_options
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.graph import batches, facts, remix, scoring
 from spanwise.learning.tasks.graph.documents import read_graphs
@@ -35,7 +36,7 @@ from spanwise.learning.tasks.graph.setup import (
 from spanwise.learning.weights import encoder_of, load_weights
 from spanwise.metrics.graph import labels_names
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.extractor import pass_for
+from spanwise.runtime.extractor_passes import pass_for
 from spanwise.runtime.folder import ModelFolder
 from spanwise.runtime.graph_settings import GraphSettings, Setting
 from spanwise.text.pieces import PieceTokenizer
@@ -67,7 +68,7 @@ class GraphTask(Task[Document, GraphExample]):
 
     @classmethod
     def start(cls, recipe: Recipe, base: ModelFolder | str, records: Sequence[Document]) -> Self:
-        options = parse_section(recipe.model, GraphOptions, "The recipe's [model]")
+        options = parse_options(recipe.model, GraphOptions)
         inherited = _inherited(base, options.setting)
         if isinstance(base, ModelFolder) and inherited:
             options = inherit_options(recipe.model, read_architecture(base, Shape).heads, inherited)
@@ -162,8 +163,7 @@ class GraphTask(Task[Document, GraphExample]):
 
         notes: Counter[str] = Counter()
         examples = windows(remix.join_some(records, windowing, options.joined, random), notes)
-        for note, times in (+notes).items():
-            warn(f"{source.path}: {note}: {times}.")
+        warn_of_notes(source, notes)
         extra = list(remix.excerpts(records, windowing, options.excerpts, random))
         return examples + windows(extra, Counter())
 

@@ -20,7 +20,7 @@ from spanwise.learning.architecture import architecture_file, read_architecture
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.batching import as_tensors, masked_pieces, padded_pieces
 from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import DataSource, Recipe, parse_inherited, parse_section
+from spanwise.learning.recipe import DataSource, Recipe, parse_inherited, parse_options
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.graph import facts, labels, scoring
 from spanwise.learning.tasks.graph.documents import read_graphs
@@ -72,7 +72,7 @@ class RelationsTask(Task[Document, GraphExample]):
     @classmethod
     def start(cls, recipe: Recipe, base: ModelFolder | str, records: Sequence[Document]) -> Self:
         """A relations model is trained further. Any other base gives its encoder."""
-        options = parse_section(recipe.model, RelationsOptions, "The recipe's [model]")
+        options = parse_options(recipe.model, RelationsOptions)
         inherited = None
         if isinstance(base, ModelFolder) and base.manifest.task == "relations":
             inherited = base.settings("relations", GivenSettings)
