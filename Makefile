@@ -30,7 +30,10 @@ install-check:
 model: $(VENV)/.dev
 	$(BIN)/spanwise train graph --config recipes/graph-names.toml --data-dir $(or $(DATA),$(error Give DATA=folder)) -o runs/graph-names-fp32
 	$(BIN)/spanwise export runs/graph-names-fp32 --int8 -o runs/graph-names
-	$(BIN)/python recipes/graph_data $(DATA) runs/graph-names runs/graph-data
+	$(BIN)/python recipes/graph_data chains $(DATA) runs/graph-names runs/graph-data
+	$(BIN)/spanwise train graph --config recipes/graph-pronouns.toml --data-dir runs/graph-data -o runs/graph-pronouns-fp32
+	$(BIN)/spanwise export runs/graph-pronouns-fp32 --int8 -o runs/graph-pronouns
+	$(BIN)/python recipes/graph_data relations $(DATA) runs/graph-pronouns runs/graph-data
 	$(BIN)/spanwise train graph --config recipes/graph-en.toml --data-dir runs/graph-data -o runs/graph-en
 	$(BIN)/spanwise export runs/graph-en --int8 -o src/spanwise/models/graph-en
 

@@ -1,27 +1,36 @@
-"""Bring LitBank, GUM and GAP into the terms of graph-en: names, descriptions and pronouns.
+"""Make the files that graph-en trains on, and those that test it on unfamiliar names.
 
-python recipes/graph_data DATA NAMES_MODEL OUTPUT
+python recipes/graph_data chains DATA NAMES_MODEL OUTPUT
+python recipes/graph_data relations DATA TEACHER OUTPUT
+python recipes/graph_data renamed DATA FILE OUTPUT
 
-NAMES_MODEL finds names as DocRED has them. Those names are model-labelled; which mentions belong
-together is always the annotators' work, wherever they say.
+`chains` brings LitBank, GUM and GAP into the terms of graph-en. NAMES_MODEL finds names as DocRED
+has them. Those names are model-labelled; which mentions belong together is always the annotators'
+work, wherever they say. `relations` goes on in the same folder: it completes DocRED's relations
+with the TEACHER, renames articles and writes stories. `renamed` gives every person and
+organisation of a labelled FILE an invented name.
 """
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
+from random import Random
 
 from chains import with_names
 from corpora import gum, litbank
 from gap import completed_gap
+from lexicon import Lexicon
+from relations import articles, relation_files
+from renaming import renamed
 
-from spanwise import Extractor
+from spanwise import Document, Extractor
 from spanwise.formats.files import write_atomically
 
 # The last of each source's documents are kept out of training, to tune on.
 TUNING = {"litbank": 5, "gum": 0, "gap": 200}
 
 
-def main() -> None:
-    data, model, output = map(Path, sys.argv[1:4])
+def write_chains(data: Path, model: Path, output: Path) -> None:
     extractor = Extractor.load(model)
     sources = {
         "litbank": with_names(litbank(data), extractor),
@@ -32,12 +41,31 @@ def main() -> None:
         cut = len(documents) - TUNING[name]
         for part, chosen in ((name, documents[:cut]), (f"{name}-tuning", documents[cut:])):
             if chosen:
-                path = output / f"{part}.jsonl"
-                write_atomically(path, "".join(document.to_json() + "\n" for document in chosen))
-                print(f"{path}: {len(chosen):,} documents")
+                _write(output / f"{part}.jsonl", chosen)
     (output / "public").unlink(missing_ok=True)
     (output / "public").symlink_to(data.resolve(), target_is_directory=True)
 
 
+def write_relations(data: Path, model: Path, output: Path) -> None:
+    gap = articles(output / "gap.jsonl")
+    for name, documents in relation_files(data, Extractor.load(model), gap):
+        _write(output / f"{name}.jsonl", documents)
+
+
+def write_renamed(data: Path, file: Path, output: Path) -> None:
+    lexicon, random = Lexicon(articles(data / "docred/train_annotated.json.gz")), Random(0)
+    labels = ("PER", "ORG")
+    _write(output, (renamed(d, lexicon, random, labels=labels, every=True) for d in articles(file)))
+
+
+def _write(path: Path, documents: Iterable[Document]) -> None:
+    lines = [document.to_json() + "\n" for document in documents]
+    write_atomically(path, "".join(lines))
+    print(f"{path}: {len(lines):,} documents")
+
+
 if __name__ == "__main__":
-    main()
+    commands = {"chains": write_chains, "relations": write_relations, "renamed": write_renamed}
+    if len(sys.argv) != 5 or sys.argv[1] not in commands:
+        sys.exit(__doc__)
+    commands[sys.argv[1]](*map(Path, sys.argv[2:]))
