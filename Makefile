@@ -34,6 +34,7 @@ model: $(VENV)/.dev
 	$(BIN)/spanwise train graph --config recipes/graph-pronouns.toml --data-dir runs/graph-data -o runs/graph-pronouns-fp32
 	$(BIN)/spanwise export runs/graph-pronouns-fp32 --int8 -o runs/graph-pronouns
 	$(BIN)/python recipes/graph_data relations $(DATA) runs/graph-pronouns runs/graph-data
+	$(BIN)/spanwise train graph --config recipes/graph-relations.toml --data-dir runs/graph-data -o runs/graph-relations
 	$(BIN)/spanwise train graph --config recipes/graph-en.toml --data-dir runs/graph-data -o runs/graph-en
 	$(BIN)/spanwise export runs/graph-en --int8 -o src/spanwise/models/graph-en
 

@@ -9,6 +9,7 @@ from random import Random
 from completion import Completer, as_first_labelled
 from lexicon import Lexicon
 from renaming import renamed
+from sequels import sequels
 from stories import read_sentences, stories
 
 from spanwise import Document, Extractor
@@ -49,7 +50,8 @@ def relation_files(
     def copies(documents: Sequence[Document], times: int = 1) -> list[Document]:
         return [_renamed_copy(d, lexicon, random) for _ in range(times) for d in documents]
 
-    yield "docred", completed + copies(completed)
+    docred = completed + copies(completed)
+    yield "docred", docred
     yield "docred-test", guessed + copies(guessed, 2)
     yield "redocred-renamed", copies(complete, 3)
     yield "gap-renamed", copies(gap)
@@ -59,6 +61,8 @@ def relation_files(
     seen = [sentence for sentence in sentences if sentence not in unseen]
     yield "stories", list(map(_scored, stories(seen, lexicon, random, 3000)))
     yield "stories-tuning", list(stories(unseen, lexicon, random, 150))
+    yield "sequels", list(map(_scored, sequels(docred, seen, lexicon, Random(1))))
+    yield "sequels-tuning", list(sequels(tune, unseen, lexicon, Random(1)))
 
 
 def _renamed_copy(document: Document, lexicon: Lexicon, random: Random) -> Document:

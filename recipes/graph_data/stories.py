@@ -16,7 +16,6 @@ from cast import Figure, kind_of, new_figure
 from lexicon import Lexicon
 
 from spanwise import Document, Entity, Mention, Relation, Span
-from spanwise.formats.documents import best_name
 from spanwise.formats.wikidata import PROPERTY_LABELS
 
 _SLOT = re.compile(r"\[(\w)(?:([:~])([^\]]+))?\]")
@@ -85,13 +84,13 @@ def stories(
     sentences: Sequence[Sentence], lexicon: Lexicon, random: Random, count: int
 ) -> Iterator[Document]:
     for number in range(count):
-        story = _Story(lexicon, random)
+        story = Story(lexicon, random)
         for sentence in random.sample(sentences, random.choice([1, 2, 3, 4, 4, 5, 6, 7, 9])):
             story.add(sentence)
         yield story.document(f"story {number}")
 
 
-class _Story:
+class Story:
     def __init__(self, lexicon: Lexicon, random: Random) -> None:
         self._lexicon, self._random = lexicon, random
         self._text = ""
@@ -101,8 +100,11 @@ class _Story:
         self._met: set[frozenset[Figure]] = set()
         self._previous: list[Figure] = []  # of the last sentence, its subject first
 
-    def add(self, sentence: Sentence) -> None:
+    def add(self, sentence: Sentence, guest: Figure | None = None) -> None:
+        """A `guest` takes the slot A, and is known to the reader already."""
         roles = self._cast(sentence)
+        if guest:
+            roles["A"], self._mentions[guest] = guest, []
         if self._text:
             self._text += self._random.choice([" "] * 12 + ["\n", "\n\n"])
         start, done = len(self._text), 0
@@ -132,7 +134,7 @@ class _Story:
 
     def document(self, name: str) -> Document:
         ids = {figure: index for index, figure in enumerate(self._mentions)}
-        entities = [Entity(ids[f], best_name(m), f.label, m) for f, m in self._mentions.items()]
+        entities = [Entity(ids[f], f.name, f.label, m) for f, m in self._mentions.items()]
         relations = []
         for head, relation, tail, said in self._facts:
             forwards, backwards = _RELATIONS[relation]

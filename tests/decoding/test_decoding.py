@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from spanwise.decoding.calibration import Calibration, fit_calibration
 from spanwise.decoding.chains import EntityMemory, link_confidences
 from spanwise.decoding.layout import MAX_ENTITIES, N_PAIR_BUCKETS, entity_groups, relation_inputs
-from spanwise.decoding.mentions import MentionDecoder, candidate_spans
+from spanwise.decoding.mentions import MentionDecoder, ScoredSpan, candidate_spans, without_emoji
 from spanwise.decoding.names import N_PAIR_FEATURES, link_inputs
 from spanwise.decoding.phrases import Phrase
 from spanwise.decoding.relations import RelationCandidate, decode_relations
@@ -19,6 +19,12 @@ from spanwise.text.segmentation import segment
 def test_candidates_stay_inside_a_sentence():
     found = candidate_spans(np.array([0, 0, 1]), 3).tolist()
     assert found == [[True, True, False], [True, False, False], [True, False, False]]
+
+
+def test_a_name_loses_the_emoji_at_its_edges():
+    forms = segment("🎉 Ann ❤️ Bo 🇵🇹 ✈️ ! C++").forms
+    spans = [ScoredSpan(first, last, np.ones(1)) for first, last in [(0, 4), (5, 6), (7, 9)]]
+    assert [(span.first, span.last) for span in without_emoji(spans, forms)] == [(1, 3), (7, 9)]
 
 
 def test_the_likeliest_of_overlapping_spans_wins():

@@ -1,11 +1,14 @@
 """Choose mentions from the scores of all candidate spans."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import regex
 
 from spanwise.arrays import Bools, Floats, Ints
+
+_EMOJI = regex.compile(r"\p{Extended_Pictographic}|\p{Regional_Indicator}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,3 +83,13 @@ class MentionDecoder:
                 labels = probabilities[index, 1:].copy()
                 spans.append(ScoredSpan(offset + start, offset + end - 1, labels))
         return sorted(spans, key=lambda span: span.first)
+
+
+def without_emoji(spans: Iterable[ScoredSpan], forms: Sequence[str]) -> list[ScoredSpan]:
+    """To an encoder an emoji looks like an unknown word, and so like a name or a part of one."""
+    kept = []
+    for span in spans:
+        words = [i for i in range(span.first, span.last + 1) if not _EMOJI.match(forms[i])]
+        if any(letter.isalnum() for word in words for letter in forms[word]):
+            kept.append(replace(span, first=words[0], last=words[-1]))
+    return kept

@@ -8,7 +8,7 @@ from spanwise.arrays import Arrays, Floats
 from spanwise.decoding.anaphors import find_descriptions, find_pronouns, in_reading_order
 from spanwise.decoding.antecedents import reference_inputs
 from spanwise.decoding.chains import EntityMemory, link_confidences
-from spanwise.decoding.mentions import MentionDecoder, ScoredSpan, candidate_spans
+from spanwise.decoding.mentions import MentionDecoder, ScoredSpan, candidate_spans, without_emoji
 from spanwise.decoding.names import link_inputs
 from spanwise.decoding.phrases import Phrase, mention_inputs
 from spanwise.decoding.references import Referents
@@ -74,9 +74,7 @@ class ChainBuilder:
         free = max(window.own_start, reading.names[-1].phrase.last + 1 if reading.names else 0)
         candidates[: free - window.start] = False
         spans = self._decoder.decode(logits, candidates, offset=window.start)
-        owned = (span for span in spans if span.first < window.own_end)
-        forms = reading.words.forms  # a run of emoji can look like an unknown name
-        return [s for s in owned if any(map(str.isalnum, "".join(forms[s.first : s.last + 1])))]
+        return without_emoji((s for s in spans if s.first < window.own_end), reading.words.forms)
 
     def _find_anaphors(self, window: Window, encoded: Arrays, names: list[Phrase]) -> list[Phrase]:
         if not self._settings.anaphors:
