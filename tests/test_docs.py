@@ -7,6 +7,7 @@ training takes one step, and servers listen on free ports of the loopback addres
 import dataclasses
 import inspect
 import json
+import os
 import re
 import shlex
 import shutil
@@ -20,6 +21,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from distributed import Client
 
 import spanwise
 
@@ -73,6 +75,8 @@ class Shell:
                 self._start([*words[:-1], *self._loopback(), "--port", str(self._port)])
             case ["dask", "worker", *_, "&"]:
                 self._start([word.replace("auto", "1") for word in words[:-1]] + self._loopback())
+                with Client(words[2], set_as_default=False) as client:
+                    client.wait_for_workers(1, timeout=60)
             case ["torchrun", "--nproc-per-node", _, "-m", "spanwise", *arguments]:
                 run_on_two_processes(["-m", "spanwise", *self._shortened(arguments)])
             case ["curl", *_]:
@@ -80,6 +84,8 @@ class Shell:
                 assert spanwise.Document.from_json(reply).entities
             case ["make", target]:  # .ci/run calls make, and installs on a bare machine
                 subprocess.run(["make", "--dry-run", target], cwd=ROOT, check=True)
+            case ["pip", "install", "."]:  # `make install-check` does this
+                pass
             case ["pip", "install", wanted]:
                 project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
                 assert set(re.findall(r"\w+", wanted)) <= project["optional-dependencies"].keys()
@@ -87,10 +93,12 @@ class Shell:
                 assert not words or line.startswith(NOT_RUN), f"Nothing runs: {line}"
 
     def _spanwise(self, arguments, **how):
+        written = [Path(arguments[n + 1]) for n, word in enumerate(arguments) if word == "-o"]
+        for earlier in filter(Path.exists, written):
+            os.utime(earlier, (0, 0))
         result = self._cli(*arguments, **how)
         assert result.status == 0, (arguments, result.err)
-        written = [Path(arguments[n + 1]) for n, word in enumerate(arguments) if word == "-o"]
-        assert all(map(Path.exists, written))
+        assert all(path.stat().st_mtime for path in written)
         assert written or result.out or arguments[0] == "export"
 
     def _shortened(self, arguments):
@@ -123,6 +131,7 @@ def test_the_examples_run(path, tiny, cli, tmp_path, monkeypatch):
     write_files(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SPANWISE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     short = partial(spanwise.train, base=tiny[ENCODERS[0]], max_steps=1, export="none")
     monkeypatch.setattr(spanwise, "train", short)
     with ExitStack() as stack:

@@ -1,4 +1,4 @@
-"""The files of graph-en's last stage: completed articles, their renamed copies, and stories."""
+"""The files of graph-en's last two stages: completed articles, renamed copies and stories."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

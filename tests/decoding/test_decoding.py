@@ -182,10 +182,10 @@ def test_calibration_recovers_the_true_probabilities():
     assert f1(fitted.min_score) > max(map(f1, np.linspace(0, 1, 101))) - 0.005
 
 
-def test_doubtful_links_cap_a_score_however_sure_the_relation_is():
+def test_doubtful_links_lower_a_score_and_never_void_a_sure_relation():
     random = np.random.default_rng(0)
     logits, odds = random.normal(0, 3, 20_000), random.normal(1, 2, 20_000).clip(-6, 6)
-    truth = expit(0.8 * logits) * expit(0.7 * odds - 0.4)
+    truth = expit(0.8 * logits) * (0.6 + 0.4 * expit(0.7 * odds - 0.4))
     right = random.random(20_000) < truth
     candidates = [
         RelationCandidate(0, 1, 0, raw, 1.0, (), link)
@@ -193,6 +193,10 @@ def test_doubtful_links_cap_a_score_however_sure_the_relation_is():
     ]
     fitted = fit_calibration(candidates, right, prior=Calibration(), n_gold=int(right.sum()))
     assert abs(fitted.scores(candidates) - truth).max() < 0.04
+    [doubted] = fitted.scores([RelationCandidate(0, 1, 0, 9.0, 1.0, (), 0.0)])
+    assert fitted.min_score < doubted < 0.7
+    few = fit_calibration(candidates[:9], right[:9], prior=Calibration(), n_gold=9)
+    assert few.entity_scaling is None  # it would change the scale, and the cut stays
 
 
 def test_link_confidences_on_a_worked_example():

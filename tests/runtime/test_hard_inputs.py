@@ -63,6 +63,20 @@ def test_a_sentence_that_only_says_she_is_evidence(extractor):
     assert last in [document.text[span.start : span.end] for span in birth.evidence]
 
 
+def test_an_ambiguous_surname_does_not_cost_a_person_her_relations(extractor):
+    text = "Marie Curie was born in Warsaw. Pierre Curie was born in Paris. Curie died in 1934."
+    assert ("Marie Curie", "place of birth", "Warsaw") in extractor.extract(text).triples()
+
+
+def test_only_the_employee_gets_an_employer(extractor):
+    text = (
+        "Hollis Brandvold did not join Ferrow Mills. Saskia Ondine drove past the Ferrow Mills "
+        "yard. Tilda Marchbank was born in Oskerby. She has worked at Ferrow Mills since 2015."
+    )
+    found = extractor.extract(text, relations=["employer"])
+    assert found.triples() == [("Tilda Marchbank", "employer", "Ferrow Mills")]
+
+
 def test_resolved_text_is_grammatical(extractor):
     text = "Agnes Corrow, a former judge, retired in May. Her staff miss her, but she's writing."
     assert extractor.extract(text).resolved_text() == (

@@ -13,13 +13,14 @@ _PRIOR_STRENGTH = 2.0  # keeps a fit on a handful of documents near the prior
 _MIN_RIGHT_FOR_THRESHOLD = 20
 _USUAL_ENTITY_SCALING = (0.5, 0.0)
 _LEAST_DOUBT = 1e-3
+# One ambiguous surname voids all of a person's triples by the strict test, but not for a user.
+_MOST_DOUBT = 0.4
 
 
 class Calibration(msgspec.Struct, frozen=True):
-    """The chance that a relation holds, times the chance that its entities are exactly right.
+    """Platt scaling of a relation's logit and its mentions' scores, lowered for doubtful entities.
 
-    Each is a logistic function: of the relation's logit and its mentions' scores, and of the odds
-    of its entities. Without `entity_scaling`, a weight and a bias, the second is 1.
+    `entity_scaling` is a weight and a bias on the log-odds that the entities are exactly right.
     """
 
     logit_weight: float = 1.0
@@ -48,8 +49,8 @@ def fit_calibration(
     from scipy.optimize import minimize
 
     features, targets = _features(candidates), np.array(right, dtype=np.float64)
-    start = prior.weights
-    if not prior.entity_scaling and any(c.link_confidence < 1 for c in candidates):
+    start, enough = prior.weights, targets.sum() >= _MIN_RIGHT_FOR_THRESHOLD
+    if enough and not prior.entity_scaling and any(c.link_confidence < 1 for c in candidates):
         start = np.r_[start, _USUAL_ENTITY_SCALING]
 
     def loss(weights: Floats) -> float:
@@ -62,7 +63,7 @@ def fit_calibration(
     fitted = np.round(minimize(loss, start, bounds=bounds).x, 4).tolist()
     entity_scaling = (fitted[3], fitted[4]) if fitted[3:] else None
     scaling = Calibration(fitted[0], fitted[1], fitted[2], prior.min_score, entity_scaling)
-    if targets.sum() < _MIN_RIGHT_FOR_THRESHOLD:
+    if not enough:
         return scaling
 
     scores = scaling.scores(candidates)
@@ -84,4 +85,5 @@ def _features(candidates: Sequence[RelationCandidate]) -> Floats:
 def _scores(features: Floats, weights: Floats) -> Floats:
     terms = features[: len(weights)] * weights[:, None]
     holds = sigmoid(terms[:3].sum(axis=0))
-    return holds * sigmoid(terms[3:].sum(axis=0)) if len(terms) > 3 else holds
+    doubt = sigmoid(-terms[3:].sum(axis=0)) if len(terms) > 3 else 0
+    return holds * (1 - _MOST_DOUBT * doubt)
