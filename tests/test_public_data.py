@@ -1,6 +1,9 @@
 """Tests on public data sets and hub models. They run when SPANWISE_DATA names the data folder."""
 
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -154,3 +157,18 @@ def test_a_hub_encoder_learns_from_real_articles(public_data, tmp_path):
     entries = map(json.loads, (tmp_path / "model" / "metrics.jsonl").read_text().splitlines())
     first, *_, last = (entry["mention_loss"] for entry in entries if entry["split"] == "train")
     assert last < first
+
+
+@pytest.mark.filterwarnings("ignore::spanwise.SpanwiseWarning")
+def test_renamed_articles_keep_their_labels_and_lose_their_names(public_data, tmp_path):
+    source, output = public_data / "redocred/tune.json.gz", tmp_path / "renamed.jsonl"
+    script = Path(__file__).parents[1] / "recipes/graph_data"
+    subprocess.run([sys.executable, script, "renamed", public_data, source, output], check=True)
+    for old, new in zip(*map(DatasetReader().read, (source, output)), strict=True):
+        old, new = old.document, new.document
+        assert [(r.head, r.label, r.tail, len(r.evidence)) for r in old.relations] == [
+            (r.head, r.label, r.tail, len(r.evidence)) for r in new.relations
+        ]
+        for before, after in zip(old.entities, new.entities, strict=True):
+            same = [a.text == b.text for a, b in zip(before.mentions, after.mentions, strict=True)]
+            assert not (before.label in ("PER", "ORG") and any(same))

@@ -19,7 +19,9 @@ def test_an_article_gives_entities_chains_and_relations_with_evidence(extractor)
     document = extractor.extract(ARTICLE)
     assert_well_formed(document)
     ada = document.entities[0]
-    assert (ada.name, ada.label, len(ada.mentions)) == ("Ada Lovelace", "PER", 6)
+    assert (ada.name, ada.label) == ("Ada Lovelace", "PER")
+    chain = [mention.text for mention in ada.mentions if mention.kind != "nominal"]
+    assert chain == ["Ada Lovelace", "She", "she", "Lovelace", "her", "Lovelace"]
     assert ("Ada Lovelace", "place of birth", "London") in document.triples()
     [death] = [relation for relation in document.relations if relation.property == "P20"]
     assert (death.head, document.entities[death.tail].name) == (ada.id, "Marylebone")
