@@ -12,7 +12,6 @@ organisation of a labelled FILE an invented name.
 """
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from random import Random
 
@@ -23,8 +22,7 @@ from lexicon import Lexicon
 from relations import articles, relation_files
 from renaming import renamed
 
-from spanwise import Document, Extractor
-from spanwise.formats.files import write_atomically
+from spanwise import Document, Extractor, save
 
 # The last of each source's documents are kept out of training, to tune on.
 TUNING = {"litbank": 5, "gum": 0, "gap": 200}
@@ -55,13 +53,12 @@ def write_relations(data: Path, model: Path, output: Path) -> None:
 def write_renamed(data: Path, file: Path, output: Path) -> None:
     lexicon, random = Lexicon(articles(data / "docred/train_annotated.json.gz")), Random(0)
     labels = ("PER", "ORG")
-    _write(output, (renamed(d, lexicon, random, labels=labels, every=True) for d in articles(file)))
+    _write(output, [renamed(d, lexicon, random, labels=labels, every=True) for d in articles(file)])
 
 
-def _write(path: Path, documents: Iterable[Document]) -> None:
-    lines = [document.to_json() + "\n" for document in documents]
-    write_atomically(path, "".join(lines))
-    print(f"{path}: {len(lines):,} documents")
+def _write(path: Path, documents: list[Document]) -> None:
+    save(documents, path, format="jsonl")
+    print(f"{path}: {len(documents):,} documents")
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ class Memory:
 
     def __init__(self, complete: Sequence[Document], partial: Sequence[Document]) -> None:
         self._said = defaultdict(lambda: defaultdict(set))  # names, relation: articles
-        self._met = Counter()  # in completely labelled articles
+        self._met = set()  # in completely labelled articles
         for document in [*complete, *partial]:
             names = _names(document)
             for head, relation, tail in facts_of(document):

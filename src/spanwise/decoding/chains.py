@@ -97,10 +97,11 @@ def link_confidences(
     entity is false. A name's link with an entity is the mean over that one's earlier names.
     """
     order, member = membership(entities)
-    earlier = np.tri(len(names), k=-1, dtype=bool)[n_known:, None] & member  # (new, entity, name)
+    earlier = np.tri(len(names), k=-1, dtype=bool)[n_known:]  # (new, name)
     chances = sigmoid(logits[n_known:]) * ~clashing_titles(names)[n_known:]
-    counts = earlier.sum(axis=2)
-    links = np.einsum("nem,nm->ne", earlier, chances) / np.maximum(counts, 1)
+    counts = (member.cumsum(axis=1) - member).T[n_known:]  # each entity's earlier names
+    # Not BLAS, as in `shared_share`.
+    links = np.einsum("nm,em->ne", chances * earlier, member) / np.maximum(counts, 1)
     joins = member.T[n_known:]  # (new, entity)
     weakest = np.where(joins & (counts > 0), links, 1).min(axis=0)
     refused = np.where(joins, 0, links)
