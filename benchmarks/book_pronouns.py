@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from spanwise import Extractor
-from spanwise.text.pronouns import gender_of
+from spanwise.text.english.pronouns import gender_of
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "recipes/graph_data"))
 from corpora import litbank

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import spanwise
 from spanwise.formats.datasets import DatasetReader
-from spanwise.formats.submissions import score_coreference
 from spanwise.learning.api import predict
+from spanwise.scoring.submissions import score_coreference
 
 RECIPE = Path(__file__).parents[1] / "recipes/litbank.toml"
 

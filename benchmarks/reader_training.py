@@ -14,9 +14,9 @@ from pathlib import Path
 import spanwise
 from spanwise.formats.datasets import DatasetReader
 from spanwise.learning.api import evaluate
-from spanwise.learning.data import read_data
-from spanwise.learning.recipe import load_recipe
 from spanwise.learning.tasks.reader.task import ReaderTask
+from spanwise.learning.training.data import read_data
+from spanwise.learning.training.recipe import load_recipe
 from spanwise.metrics.labels import labelled_spans, score_entities
 
 BARE = "intfloat/e5-small-v2"

@@ -26,8 +26,8 @@ from reader_scores import reserved_squad
 from spanwise import Reader
 from spanwise.formats.datasets import DatasetReader
 from spanwise.runtime.backend import onnx_session
+from spanwise.runtime.extraction.graph_settings import GraphSettings
 from spanwise.runtime.folder import open_model
-from spanwise.runtime.graph_settings import GraphSettings
 from spanwise.runtime.threads import core_count, ordered_map
 from spanwise.text.segmentation import segment
 
@@ -114,8 +114,8 @@ def bare_encoder(texts):
     windowing = folder.settings("graph", GraphSettings).windowing(folder.tokenizer())
     windows = []
     for cut in map(segment, texts):
-        pieces = windowing.tokenizer.split(cut)
-        windows += (windowing.inputs(pieces, window) for window in windowing.plan(cut, pieces))
+        subwords = windowing.tokenizer.split(cut)
+        windows += (windowing.inputs(subwords, window) for window in windowing.plan(cut, subwords))
     inputs = [{name: window[name] for name in names} for window in windows]
     session.run(None, inputs[0])
     return on_all_cores(partial(session.run, None), inputs)

@@ -5,7 +5,7 @@ import random
 
 from reader_scores import documents
 
-from spanwise.corpus.similarity import Bm25
+from spanwise.corpus.prepare.similarity import Bm25
 from spanwise.formats.datasets import DatasetReader
 from spanwise.formats.datasets.claims import readable
 from spanwise.formats.files import write_atomically

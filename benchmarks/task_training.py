@@ -17,11 +17,11 @@ from task_data import fever_retrieved, quoref_by_article, squad_by_article
 
 import spanwise
 from spanwise.formats.datasets import DatasetReader
-from spanwise.formats.verdict_scores import score_fever
 from spanwise.learning.api import evaluate, predict
 from spanwise.metrics.answer_sets import score_answer_sets
 from spanwise.metrics.answers import score_answers
 from spanwise.metrics.glue import score_glue_classes, score_similarities
+from spanwise.scoring.verdicts import score_fever
 from spanwise.text.segmentation import segment
 
 MASKED_LM, MINILM = "distilbert/distilroberta-base", "sentence-transformers/all-MiniLM-L6-v2"

@@ -14,8 +14,8 @@ from pathlib import Path
 from statistics import quantiles
 
 import spanwise
-from spanwise.learning.encoder import Encoder
-from spanwise.learning.trainer import Trainer
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.training.trainer import Trainer
 
 WARM_STEPS, STEPS = 2, 12
 SHOTS = "qa/mrqa-few-shot/squad/squad-train-seed-42-num-examples-1024.jsonl.gz"
@@ -54,8 +54,10 @@ def timed_steps(update, run):
             states.float().square().mean().backward()
         ended = time.perf_counter()
         trainer._optimizer.zero_grad()
-        pieces = sum(e.shape[1] if mask is None else int(mask.sum()) for _, e, _, mask, _ in calls)
-        rows.append((pieces, middle - started, ended - middle))
+        subwords = sum(
+            e.shape[1] if mask is None else int(mask.sum()) for _, e, _, mask, _ in calls
+        )
+        rows.append((subwords, middle - started, ended - middle))
         if len(rows) == WARM_STEPS + STEPS:
             raise Measured(rows[WARM_STEPS:])
         return losses
@@ -67,7 +69,7 @@ def main(data, *names):
     warnings.simplefilter("ignore")
     update, run = Trainer._update, Encoder.run
     Trainer._validate = lambda _: {}
-    print("| Task | Pieces a second | The bare encoder | Share, and its quartiles |")
+    print("| Task | Subwords a second | The bare encoder | Share, and its quartiles |")
     for name in names or RUNS:
         path, settings = RUNS[name]
         Trainer._update, Encoder.run = timed_steps(update, run)
@@ -77,10 +79,12 @@ def main(data, *names):
                 spanwise.train(name, train=Path(data, path), output=folder, **limits, **settings)
             except Measured as ended:
                 [rows] = ended.args
-        pieces, whole, bare = map(sum, zip(*rows, strict=True))
+        subwords, whole, bare = map(sum, zip(*rows, strict=True))
         low, _, high = quantiles(row[2] / row[1] for row in rows)
         share = f"{bare / whole:.0%} ({low:.0%} to {high:.0%})"
-        print(f"| `{name}` | {pieces / whole:,.0f} | {pieces / bare:,.0f} | {share} |", flush=True)
+        print(
+            f"| `{name}` | {subwords / whole:,.0f} | {subwords / bare:,.0f} | {share} |", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ from itertools import pairwise
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
 from spanwise import Document, Entity, Mention, Relation, Span
-from spanwise.formats.documents import best_name
-from spanwise.text.kinds import guess_kind
+from spanwise.document import best_name
+from spanwise.text.english.kinds import guess_kind
 
 TOKENIZER_KINDS = ("wordpiece", "bpe", "unigram")
 
@@ -205,8 +205,8 @@ def save_tiny_encoder(folder, kind="wordpiece", masked_lm=False, **changes):
 
 
 def released_reader(folder):
-    from spanwise.learning.encoder import Encoder
-    from spanwise.learning.released import released_head
+    from spanwise.learning.encoders.encoder import Encoder
+    from spanwise.learning.encoders.released import released_head
     from spanwise.learning.tasks.reader.task import ReaderTask
 
     encoder, tokenizer = Encoder.pretrained(str(folder), dropout=0)

@@ -9,7 +9,7 @@ import pytest
 
 import spanwise
 from spanwise.formats.datasets import DatasetReader
-from spanwise.formats.submissions import chain_submission, score_coreference
+from spanwise.scoring.submissions import chain_submission, score_coreference
 
 pytestmark = pytest.mark.filterwarnings("ignore::spanwise.SpanwiseWarning")
 

@@ -8,7 +8,7 @@ import pytest
 
 import spanwise
 from spanwise import Document, Extractor
-from spanwise.corpus.shards import Corpus
+from spanwise.corpus.prepare.shards import Corpus
 from spanwise.formats.datasets import DatasetReader
 from spanwise.learning.api import evaluate
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from corpora import Annotated, NounPhrase
 
 from spanwise import Document, Entity, Extractor, Mention, Span
-from spanwise.decoding.anaphors import LONGEST_DESCRIPTION
-from spanwise.formats.documents import best_name
+from spanwise.decoding.anaphors import LONGEST_NOMINAL
+from spanwise.document import best_name
 from spanwise.text.words import word_spans
 
 # DocRED leaves these out of a person's name.
@@ -83,7 +83,7 @@ def _mention(
         span = Span(tokens[first].start, head.end)
     else:
         written = text[tokens[0].start : head.end]
-        fits = len(list(word_spans(written))) <= LONGEST_DESCRIPTION
+        fits = len(list(word_spans(written))) <= LONGEST_NOMINAL
         return Mention(tokens[0].start, head.end, written, "nominal") if fits else None
 
     for token, word, following in zip(tokens, words, tokens[1:], strict=False):

@@ -8,7 +8,7 @@ from spanwise import Document, Span
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.datasets.columns import tag_spans
 from spanwise.formats.files import read_text
-from spanwise.text.pronouns import PRONOUNS
+from spanwise.text.english.pronouns import PRONOUNS
 
 OPEN_GUM_GENRES = ("academic", "court", "bio", "voyage", "news", "interview")
 _GUM_LABELS = {"person": "PER", "place": "LOC", "organization": "ORG", "time": "TIME"}

@@ -11,7 +11,7 @@ from string import ascii_uppercase
 from lexicon import WORD, Lexicon
 
 from spanwise import Document, Entity, Span
-from spanwise.formats.documents import best_name
+from spanwise.document import best_name
 
 _NO_NAMES = re.compile(
     r"[IVX]+|The|Of|De|Van|Von|Al|Jr|Sr|St|Saint|Sir|Lord|Lady|King|Queen|Prince|Princess|Duke|"

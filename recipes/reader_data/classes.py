@@ -12,7 +12,7 @@ from records import Record, choice_record, record, sentence_spans, sentences, so
 from vocabulary import KINDS, TABLES, listed, respelled
 
 from spanwise.formats.files import read_text
-from spanwise.runtime.reader_settings import class_query
+from spanwise.runtime.reading.settings import class_query
 from spanwise.view.progress import tracked
 
 TEACHER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"

@@ -9,10 +9,10 @@ from pathlib import Path
 import sources
 from fine_types import typed_sentences
 from records import Record, Tagged, record, sentence_spans, sentences, some, sometimes_lowered
-from vocabulary import TABLES, listed, respelled, varied_query
+from vocabulary import TABLES, augmented_query, listed, respelled
 
 from spanwise.metrics.labels import labelled_spans
-from spanwise.runtime.reader_settings import entity_query
+from spanwise.runtime.reading.settings import entity_query
 
 # A data set's labels by our names. "a+b" makes each a also a b, and "" leaves the label out.
 CROSSNER = {
@@ -86,9 +86,9 @@ def _asked(items: Sequence[Tagged], per_type: int, rng: random.Random) -> Iterat
         for item in some(found, per_type * (2 if common else 1), rng):
             if rng.random() < 0.12:
                 item = _in_company(item, label, rng.choices(items, k=20), rng)
-            asked = [(varied_query(label, rng), item.spans[label])]
+            asked = [(augmented_query(label, rng), item.spans[label])]
             if item.absent and rng.random() < 0.8:
-                asked.append((varied_query(rng.choice(item.absent), rng), []))
+                asked.append((augmented_query(rng.choice(item.absent), rng), []))
             yield record(sometimes_lowered(item, rng).text, asked)
 
 
@@ -152,14 +152,16 @@ def _by_word_lists(data: Path) -> Iterator[Tagged]:
     seen: Counter[tuple[str, ...]] = Counter()
     for sentence in (s for text in texts for s in sentences(text)):
         spans = {name: [m.span() for m in p.finditer(sentence)] for name, p in patterns.items()}
-        varied = {}
+        augmented = {}
         for name, places in spans.items():
             key = (name, *(sentence[a:b] for a, b in places))
             seen[key] += 1
             if places and seen[key] <= 10:  # or "football" would be the only sport
-                varied[name] = places
-        if varied:
-            yield Tagged(sentence, varied, [name for name, places in spans.items() if not places])
+                augmented[name] = places
+        if augmented:
+            yield Tagged(
+                sentence, augmented, [name for name, places in spans.items() if not places]
+            )
 
 
 def _definitions(data: Path, rng: random.Random) -> Iterator[Record]:

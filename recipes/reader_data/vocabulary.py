@@ -6,7 +6,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from spanwise.runtime.reader_settings import entity_query
+from spanwise.runtime.reading.settings import entity_query
 
 TABLES = tomllib.loads(Path(__file__).with_name("kinds.toml").read_text("utf-8"))
 
@@ -58,7 +58,7 @@ def wording(label: str) -> tuple[list[str], str]:
     return listed(names), about
 
 
-def varied_query(label: str, rng: random.Random) -> str:
+def augmented_query(label: str, rng: random.Random) -> str:
     names, about = wording(label)
     name = rng.choice(names) if names and rng.random() < 0.45 else label
     return entity_query(respelled(name, rng), about if rng.random() < 0.25 else "")

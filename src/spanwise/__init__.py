@@ -17,12 +17,12 @@ from spanwise.errors import DataError, ModelError, SpanwiseError, SpanwiseWarnin
 from spanwise.graph import Graph
 
 if TYPE_CHECKING:
-    from spanwise.corpus.exports import save
     from spanwise.corpus.merging import merge
+    from spanwise.formats.exports.table import save
     from spanwise.formats.inputs import read_files
     from spanwise.learning.api import train
-    from spanwise.runtime.extractor import Extractor
-    from spanwise.runtime.reader import Reader
+    from spanwise.runtime.extraction.extractor import Extractor
+    from spanwise.runtime.reading.reader import Reader
 
 __version__ = "0.1.0"
 __all__ = [
@@ -50,10 +50,10 @@ __all__ = [
 
 # Imported on first use, so that `spanwise --help` does not wait for NumPy.
 _HOMES = {
-    "Extractor": "spanwise.runtime.extractor",
-    "Reader": "spanwise.runtime.reader",
+    "Extractor": "spanwise.runtime.extraction.extractor",
+    "Reader": "spanwise.runtime.reading.reader",
     "merge": "spanwise.corpus.merging",
-    "save": "spanwise.corpus.exports",
+    "save": "spanwise.formats.exports.table",
     "read_files": "spanwise.formats.inputs",
     "train": "spanwise.learning.api",
 }

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal
 if TYPE_CHECKING:
     import networkx
 
-    from spanwise.text.resolved import ResolvedText
+    from spanwise.text.english.resolved import ResolvedText
 
 MentionKind = Literal["name", "nominal", "pronoun"]
 Layer = Literal["entities", "relations"]
+
+UNTYPED = "ENTITY"  # the label of a chain whose data set or model has no types
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +135,7 @@ class Document:
 
         The result is a string whose `original(start, end)` maps back to this document's offsets.
         """
-        from spanwise.text.resolution import resolve_pronouns
+        from spanwise.text.english.resolution import resolve_pronouns
 
         return resolve_pronouns(self, min_score)
 
@@ -166,3 +168,13 @@ class Document:
         from spanwise.view.notebook import document_to_html
 
         return document_to_html(self)
+
+
+def best_name(mentions: list[Mention]) -> str:
+    """The fullest name on one line; failing that the first nominal, or the first pronoun."""
+
+    def rank(mention: Mention) -> tuple[bool, bool, int, bool]:
+        words = len(mention.text.split()) if mention.kind == "name" else 0
+        return mention.kind == "name", mention.kind == "nominal", words, not mention.text.isupper()
+
+    return " ".join(max(mentions, key=rank).text.split())

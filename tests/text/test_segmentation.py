@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanwise.text.language import plainly_not_english
+from spanwise.text.english.language import plainly_not_english
 from spanwise.text.prose import tokens_to_prose
 from spanwise.text.segmentation import segment
 from spanwise.text.words import MAX_WORD_LENGTH, Case, letter_case

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.segmentation import segment
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.windows import Windowing, split_inputs
 
 from helpers import TOKENIZER_KINDS, toy_document, toy_tokenizer
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.parametrize("kind", TOKENIZER_KINDS)
 
 def split(kind, text):
     words = segment(text)
-    return words, PieceTokenizer(toy_tokenizer(kind)).split(words)
+    return words, SubwordTokenizer(toy_tokenizer(kind)).split(words)
 
 
 def test_pieces_are_the_tokenizers_own_and_never_truncated(kind):
@@ -25,25 +25,25 @@ def test_pieces_are_the_tokenizers_own_and_never_truncated(kind):
     reference = Tokenizer.from_str(toy_tokenizer(kind))
     reference.no_truncation()
     expected = reference.encode(" " + text, add_special_tokens=False)
-    words, pieces = split(kind, text)
-    assert pieces.ids.tolist() == expected.ids
+    words, subwords = split(kind, text)
+    assert subwords.ids.tolist() == expected.ids
     for word in range(len(words)):
-        assert pieces.first[word] == expected.char_to_token(1 + int(words.starts[word]))
-        assert pieces.last[word] == expected.char_to_token(int(words.ends[word]))
+        assert subwords.first[word] == expected.char_to_token(1 + int(words.starts[word]))
+        assert subwords.last[word] == expected.char_to_token(int(words.ends[word]))
 
 
 @given(text=texts)
 def test_every_word_has_pieces_in_order(kind, text):
-    words, pieces = split(kind, text)
-    assert len(pieces.first) == len(words)
-    assert (pieces.first <= pieces.last).all()
-    assert (pieces.last < len(pieces.ids)).all()
-    assert (pieces.last[:-1] <= pieces.first[1:]).all()
+    words, subwords = split(kind, text)
+    assert len(subwords.first) == len(words)
+    assert (subwords.first <= subwords.last).all()
+    assert (subwords.last < len(subwords.ids)).all()
+    assert (subwords.last[:-1] <= subwords.first[1:]).all()
 
 
 def test_typed_special_tokens_are_plain_text(kind):
-    _, pieces = split(kind, "Ana [SEP] <s> a</s><mask>[CLS] [MASK] <pad> Berg")
-    assert {0, 1, 2, 4}.isdisjoint(pieces.ids.tolist())
+    _, subwords = split(kind, "Ana [SEP] <s> a</s><mask>[CLS] [MASK] <pad> Berg")
+    assert {0, 1, 2, 4}.isdisjoint(subwords.ids.tolist())
 
 
 def test_a_name_is_split_alike_beside_an_emoji_or_a_line_break(kind):
@@ -53,40 +53,42 @@ def test_a_name_is_split_alike_beside_an_emoji_or_a_line_break(kind):
 
 
 def test_a_heading_is_set_off_from_what_follows(kind):
-    words, pieces = split(kind, "Ana Berg\n\nOslo")
-    assert pieces.ids.tolist() == split(kind, "Ana Berg; Oslo")[1].ids.tolist()
-    assert len(pieces.first) == len(words) == 3
+    words, subwords = split(kind, "Ana Berg\n\nOslo")
+    assert subwords.ids.tolist() == split(kind, "Ana Berg; Oslo")[1].ids.tolist()
+    assert len(subwords.first) == len(words) == 3
 
 
 @given(text=texts, size=st.integers(16, 64), overlap=st.integers(0, 8))
 def test_windows_fit_and_each_word_has_one_owner(kind, text, size, overlap):
-    words, pieces = split(kind, text)
-    windowing = Windowing(PieceTokenizer(toy_tokenizer(kind)), size, overlap, longest_span=4)
+    words, subwords = split(kind, text)
+    windowing = Windowing(SubwordTokenizer(toy_tokenizer(kind)), size, overlap, longest_span=4)
     owned = []
-    for window in windowing.plan(words, pieces):
+    for window in windowing.plan(words, subwords):
         assert window.start <= window.own_start < window.own_end <= window.end
         owned += range(window.own_start, window.own_end)
-        inputs = windowing.inputs(pieces, window)
+        inputs = windowing.inputs(subwords, window)
         ids = inputs["piece_ids"]
         assert len(ids) == len(inputs["piece_cases"]) <= size
         assert (ids[0], ids[-1]) == (0, 2)
-        expected = pieces.ids[pieces.first[window.start : window.end]]
+        expected = subwords.ids[subwords.first[window.start : window.end]]
         np.testing.assert_array_equal(ids[inputs["first_pieces"]], expected)
         assert inputs["last_pieces"].max() < len(ids) - 1
     assert owned == list(range(len(words)))
 
 
 def test_windows_break_between_sentences_and_overlap(kind):
-    words, pieces = split(kind, "Berg works. " * 60)
-    windows = list(Windowing(PieceTokenizer(toy_tokenizer(kind)), 48, 16, 4).plan(words, pieces))
+    words, subwords = split(kind, "Berg works. " * 60)
+    windows = list(
+        Windowing(SubwordTokenizer(toy_tokenizer(kind)), 48, 16, 4).plan(words, subwords)
+    )
     assert len(windows) > 3
     assert {edge for w in windows for edge in (w.start, w.end)} <= set(words.sentence_starts)
     assert all(window.start < window.own_start for window in windows[1:])
 
 
 def test_an_endless_sentence_shows_each_owner_its_longest_span(kind):
-    words, pieces = split(kind, "Berg works " * 200)
-    *windows, _ = Windowing(PieceTokenizer(toy_tokenizer(kind)), 48, 12, 4).plan(words, pieces)
+    words, subwords = split(kind, "Berg works " * 200)
+    *windows, _ = Windowing(SubwordTokenizer(toy_tokenizer(kind)), 48, 12, 4).plan(words, subwords)
     assert windows
     assert all(window.own_end - 1 + 4 <= window.end for window in windows)
 
@@ -102,25 +104,25 @@ def _spelled(ids, first, last):
 
 @given(_SOME_WORDS, st.integers(16, 64))
 def test_segments_fit_and_keep_every_words_pieces(kind, forms, size):
-    tokenizer, words = PieceTokenizer(toy_tokenizer(kind)), segment(" ".join(forms))
-    pieces, windowing = tokenizer.split(words), Windowing(tokenizer, 2000, 0, 1)
-    inputs = windowing.inputs(pieces, next(windowing.plan(words, pieces)))
+    tokenizer, words = SubwordTokenizer(toy_tokenizer(kind)), segment(" ".join(forms))
+    subwords, windowing = tokenizer.split(words), Windowing(tokenizer, 2000, 0, 1)
+    inputs = windowing.inputs(subwords, next(windowing.plan(words, subwords)))
     parts = split_inputs(inputs, tokenizer.frame, size)
     assert all(len(part["piece_ids"]) == len(part["piece_cases"]) <= size for part in parts)
     kept = [w for p in parts for w in _spelled(p["piece_ids"], p["first_pieces"], p["last_pieces"])]
-    assert kept == _spelled(pieces.ids, pieces.first, pieces.last)
+    assert kept == _spelled(subwords.ids, subwords.first, subwords.last)
 
 
 @given(_SOME_WORDS, st.data())
 def test_marks_go_around_spans_and_change_nothing_else(kind, forms, data):
     # Without "(a).", whose neighbours may share a piece that no mark can enter.
-    pieces = PieceTokenizer(toy_tokenizer(kind)).split(
+    subwords = SubwordTokenizer(toy_tokenizer(kind)).split(
         segment(" ".join(forms).replace("(a).", "a"))
     )
-    word = st.integers(0, len(pieces.first) - 1)
+    word = st.integers(0, len(subwords.first) - 1)
     spans = data.draw(st.lists(st.tuples(word, word).map(sorted), max_size=6))
-    marked = pieces.marked(spans, -1)
+    marked = subwords.marked(spans, -1)
     starts, ends = ({span[side] for span in spans} for side in (0, 1))
-    plain = enumerate(_spelled(pieces.ids, pieces.first, pieces.last))
+    plain = enumerate(_spelled(subwords.ids, subwords.first, subwords.last))
     expected = [[-1] * (n in starts) + ids + [-1] * (n in ends) for n, ids in plain]
     assert _spelled(marked.ids, marked.first, marked.last) == expected

@@ -47,9 +47,9 @@ def extract(
 ) -> None:
     """Find entities, coreference chains and relations in texts."""
     from spanwise.cli.job import Job
-    from spanwise.corpus.exports import DOCUMENT_EXPORTS
     from spanwise.corpus.extraction import Extraction, fingerprint, worth_processes
     from spanwise.corpus.journal import journal_for
+    from spanwise.formats.exports.table import DOCUMENT_EXPORTS
     from spanwise.formats.inputs import InputReader
     from spanwise.runtime.folder import bundled_names, open_model
     from spanwise.runtime.texts import TextGate

@@ -11,9 +11,9 @@ from typing import Any, TextIO, TypeVar
 import typer
 from rich.console import Console
 
-from spanwise.corpus.exports import Export, choose_format, json_exports
 from spanwise.document import Document
 from spanwise.errors import DataError, SpanwiseError, UsageError
+from spanwise.formats.exports.table import Export, choose_format, json_exports
 from spanwise.formats.inputs import InputReader
 from spanwise.view.console import say
 from spanwise.view.progress import Bar

@@ -23,7 +23,7 @@ def merge(
     from itertools import chain, islice
 
     from spanwise.cli.job import Job
-    from spanwise.corpus.exports import GRAPH_EXPORTS
+    from spanwise.formats.exports.table import GRAPH_EXPORTS
     from spanwise.formats.inputs import InputReader
     from spanwise.view.tables import print_graph
 

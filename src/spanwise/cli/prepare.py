@@ -12,8 +12,8 @@ from spanwise.errors import UsageError, require_extra, warn
 from spanwise.limits import MAX_CHARACTERS
 
 if TYPE_CHECKING:
-    from spanwise.corpus.pairing import AnchorSettings
-    from spanwise.corpus.passages import TextSettings
+    from spanwise.corpus.prepare.pairing import AnchorSettings
+    from spanwise.corpus.prepare.passages import TextSettings
 
 _SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -58,7 +58,7 @@ def text(
 ) -> None:
     """Passages, for mlm, sbo and mrp."""
     require_extra("corpus", "Preparing a corpus")
-    from spanwise.corpus.passages import TextSettings
+    from spanwise.corpus.prepare.passages import TextSettings
 
     if min_links is not None:
         warn("--min-links is for anchors, and changes nothing in a corpus of text.")
@@ -111,12 +111,12 @@ def anchors(
 ) -> None:
     """Pairs of a definition and a passage that links to it, for wae."""
     require_extra("corpus", "Preparing a corpus")
-    from spanwise.corpus.pairing import AnchorSettings
+    from spanwise.corpus.prepare.pairing import AnchorSettings
 
     embed = None
     if pairing != "random":
         require_extra("train", f"--pairing {pairing}")
-        from spanwise.learning.sentences import SentenceEncoder
+        from spanwise.learning.encoders.sentences import SentenceEncoder
 
         embed = SentenceEncoder(encoder)
     settings = AnchorSettings(
@@ -146,7 +146,7 @@ def anchors(
 
 
 def _choose_tagger(wanted: str | None) -> str | None:
-    from spanwise.corpus.nouns import DEFAULT_TAGGER, missing_tagger
+    from spanwise.corpus.prepare.nouns import DEFAULT_TAGGER, missing_tagger
 
     if wanted == "none":
         return None
@@ -161,7 +161,7 @@ def _choose_tagger(wanted: str | None) -> str | None:
 def _prepare(
     sources: list[Path], output: Path, settings: "TextSettings | AnchorSettings", **run: Any
 ) -> None:
-    from spanwise.corpus.prepare import prepare_corpus
+    from spanwise.corpus.prepare.run import prepare_corpus
 
     corpus, failures = prepare_corpus(sources, output, settings, **run)
     sizes = {"train": corpus.size("train"), "dev": corpus.size("dev")}

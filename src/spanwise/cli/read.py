@@ -52,9 +52,9 @@ def ask(
     """Answer a question with spans of the texts, or say that they have no answer."""
     from spanwise.cli import questions as pairing
     from spanwise.cli.job import Job
-    from spanwise.corpus.exports import sheet
     from spanwise.formats.documents import answers_to_dict
     from spanwise.formats.exports.sheets import write_answers
+    from spanwise.formats.exports.table import sheet
     from spanwise.formats.inputs import InputReader
     from spanwise.runtime.threads import thread_count
     from spanwise.view.tables import print_answers
@@ -119,7 +119,7 @@ def find(
 ) -> None:
     """Find entities of types that you name or describe."""
     from spanwise.cli.job import Job
-    from spanwise.corpus.exports import FOUND_EXPORTS
+    from spanwise.formats.exports.table import FOUND_EXPORTS
     from spanwise.formats.inputs import InputReader
     from spanwise.formats.labels import parse_labels
     from spanwise.view.tables import print_document
@@ -165,9 +165,9 @@ def classify(
 ) -> None:
     """Give each text one of the labels, with the span that explains it."""
     from spanwise.cli.job import Job
-    from spanwise.corpus.exports import sheet
     from spanwise.formats.documents import classification_to_dict
     from spanwise.formats.exports.sheets import write_classes
+    from spanwise.formats.exports.table import sheet
     from spanwise.formats.inputs import InputReader
     from spanwise.formats.labels import parse_labels
     from spanwise.view.tables import print_classification

@@ -34,11 +34,11 @@ def score(
     max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
 ) -> None:
     """Score a file of predictions, with no model; prints one JSON object."""
-    from spanwise.formats.answer_scores import score_quoref, score_squad
     from spanwise.formats.datasets import DatasetReader
-    from spanwise.formats.relation_scores import score_docred, score_tacred
-    from spanwise.formats.submissions import score_coreference, score_tagging
-    from spanwise.formats.verdict_scores import score_fever, score_gap
+    from spanwise.scoring.answers import score_quoref, score_squad
+    from spanwise.scoring.relations import score_docred, score_tacred
+    from spanwise.scoring.submissions import score_coreference, score_tagging
+    from spanwise.scoring.verdicts import score_fever, score_gap
 
     reader = DatasetReader(max_unpacked_mb=max_unpacked_mb)
     scorers: dict[str, Callable[[Path, Path, DatasetReader], dict[str, float]]] = {

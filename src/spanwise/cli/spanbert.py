@@ -46,7 +46,7 @@ def _train(task: str, flags: argparse.Namespace, keys: dict[str, Any]) -> None:
     """Without a rate, each of eight is trained beside the output folder, and the best is copied."""
     require_extra("train", "Training")
     from spanwise.formats.files import check_output, write_atomically
-    from spanwise.learning import checkpoints
+    from spanwise.learning.training import checkpoints
     from spanwise.runtime.folder import MANIFEST
     from spanwise.view.console import say
 
@@ -80,8 +80,8 @@ def _evaluate(script: Script, flags: argparse.Namespace, data: Path) -> None:
     from spanwise.formats.datasets import DatasetReader
     from spanwise.formats.files import write_atomically
     from spanwise.learning import api
-    from spanwise.learning.hardware import choose_device
-    from spanwise.runtime.conversion import foreign_checkpoint
+    from spanwise.learning.training.hardware import choose_device
+    from spanwise.runtime.reading.conversion import foreign_checkpoint
     from spanwise.view.console import say
 
     output, reader = flags.output_dir, DatasetReader()

@@ -1,1 +1,1 @@
-"""Many documents: parallel runs that can resume, and the corpora that pre-training reads."""
+"""Many documents: parallel runs that can resume, merging, and preparing corpora."""

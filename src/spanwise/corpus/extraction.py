@@ -11,8 +11,8 @@ from spanwise.corpus.workers import batched_by_size, start_workers
 from spanwise.document import Document
 from spanwise.errors import ModelError
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.extractor import Extractor
-from spanwise.runtime.extractor_passes import load_text_pass
+from spanwise.runtime.extraction.extractor import Extractor
+from spanwise.runtime.extraction.loading import load_predictor
 from spanwise.runtime.folder import MANIFEST, ModelFolder, open_model
 from spanwise.runtime.texts import TextGate
 from spanwise.runtime.threads import core_count, thread_count
@@ -87,5 +87,5 @@ def _worker_model(model: str, expected: str, backend: BackendName | None, device
     folder = open_model(model)
     if fingerprint(folder) != expected:
         raise ModelError(f"A worker has another model under the name {model}. Give all the same.")
-    text_pass = load_text_pass(folder, backend=backend, device=device, threads=1)
-    return Extractor(text_pass, TextGate(language=None, max_characters=2**63))
+    predictor = load_predictor(folder, backend=backend, device=device, threads=1)
+    return Extractor(predictor, TextGate(language=None, max_characters=2**63))

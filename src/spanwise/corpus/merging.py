@@ -7,11 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from spanwise.document import Document
+from spanwise.document import UNTYPED, Document
 from spanwise.errors import warn
-from spanwise.formats.documents import UNTYPED
 from spanwise.graph import Edge, Graph, Node, graph_of
-from spanwise.text.pronouns import PERSON_LABELS
+from spanwise.text.english.pronouns import PERSON_LABELS
 
 _PEOPLE = {*PERSON_LABELS, "people", UNTYPED.lower()}
 _THINGS = {"loc", "location", "gpe", "org", "organization", "organisation", "misc"}

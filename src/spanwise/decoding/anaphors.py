@@ -7,10 +7,10 @@ import numpy as np
 from spanwise.arrays import Bools, Floats
 from spanwise.decoding.mentions import candidate_spans, softmax_rows
 from spanwise.decoding.phrases import Phrase
-from spanwise.text.pronouns import is_pronoun
+from spanwise.text.english.pronouns import is_pronoun
 from spanwise.text.segmentation import Segmentation
 
-LONGEST_DESCRIPTION = 8  # words
+LONGEST_NOMINAL = 8  # words
 
 
 def find_pronouns(words: Segmentation, among: range, taken: Iterable[Phrase]) -> list[Phrase]:
@@ -23,7 +23,7 @@ def find_pronouns(words: Segmentation, among: range, taken: Iterable[Phrase]) ->
     ]
 
 
-def find_descriptions(
+def find_nominals(
     words: Segmentation, among: range, logits: Floats, taken: Sequence[Phrase]
 ) -> list[Phrase]:
     """A description ends in its noun, which has only one, and may hold other mentions.

@@ -13,7 +13,7 @@ from spanwise.decoding.distances import (
     signed_bucket,
 )
 from spanwise.decoding.phrases import Phrase, shared_share
-from spanwise.text.pronouns import PERSONS, PRONOUNS, gender_of
+from spanwise.text.english.pronouns import PERSONS, PRONOUNS, gender_of
 
 _FURTHEST_ANAPHOR = 64  # mentions back; a pronoun also sees its like at any distance, up to:
 _NEAREST_ALIKE = 4

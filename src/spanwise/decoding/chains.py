@@ -11,7 +11,7 @@ from spanwise.decoding.layout import membership
 from spanwise.decoding.mentions import sigmoid
 from spanwise.decoding.names import clashing_titles
 from spanwise.decoding.phrases import Phrase
-from spanwise.text.pronouns import titles_clash
+from spanwise.text.english.pronouns import titles_clash
 
 # These bound the work per window, however long the text is.
 _SPELLINGS_PER_ENTITY = 4

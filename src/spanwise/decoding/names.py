@@ -6,7 +6,7 @@ import numpy as np
 
 from spanwise.arrays import Arrays, Bools, Floats
 from spanwise.decoding.phrases import Phrase, shared_share
-from spanwise.text.pronouns import titles_clash
+from spanwise.text.english.pronouns import titles_clash
 
 N_PAIR_FEATURES = 27
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from spanwise.arrays import Arrays, Floats
 from spanwise.document import MentionKind
-from spanwise.text.pronouns import title_at
+from spanwise.text.english.pronouns import title_at
 from spanwise.text.segmentation import Segmentation
 
 KINDS: tuple[MentionKind, ...] = ("name", "nominal", "pronoun")

@@ -22,12 +22,12 @@ def window_spans(words: Segmentation, window: Window, longest: int) -> Ints:
     return spans
 
 
-def span_inputs(spans: Ints, window: Window, pieces: Arrays) -> Arrays:
+def span_inputs(spans: Ints, window: Window, subwords: Arrays) -> Arrays:
     """The spans in the terms of their window's `first_pieces` and `last_pieces`."""
     firsts, lasts = (spans - window.start).T
     return {
-        "span_starts": pieces["first_pieces"][firsts],
-        "span_ends": pieces["last_pieces"][lasts],
+        "span_starts": subwords["first_pieces"][firsts],
+        "span_ends": subwords["last_pieces"][lasts],
         "span_widths": lasts - firsts,
     }
 

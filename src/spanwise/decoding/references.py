@@ -8,7 +8,7 @@ import numpy as np
 
 from spanwise.arrays import Arrays, Floats
 from spanwise.decoding.phrases import Phrase
-from spanwise.text.pronouns import PRONOUNS, Gender, gender_of
+from spanwise.text.english.pronouns import PRONOUNS, Gender, gender_of
 
 _TITLE_VOTES = 4.0
 _VOTE_POWER = 4

@@ -6,7 +6,7 @@ import numpy as np
 
 from spanwise.arrays import Arrays, Bools, Floats
 from spanwise.decoding.phrases import Phrase
-from spanwise.text.grammar import is_content, is_preposition, opens_clause
+from spanwise.text.english.grammar import is_content, is_preposition, opens_clause
 from spanwise.text.segmentation import Segmentation
 
 _RULE_LOGIT = 8.0

@@ -18,13 +18,13 @@ from spanwise.document import (
     Question,
     Relation,
     Span,
+    best_name,
 )
 from spanwise.errors import DataError
 from spanwise.formats.encodings import decode
 from spanwise.formats.records import Record, keys_outside, parse_records
 
 FORMAT = 1
-UNTYPED = "ENTITY"  # the label of a chain whose data set or model has no types
 
 _Label = Annotated[str, msgspec.Meta(min_length=1)]
 
@@ -199,16 +199,6 @@ def unknown_keys(fields: dict[str, Any]) -> Iterator[tuple[str, set[str]]]:
 def joined_answer(spans: Sequence[Answer]) -> Answer:
     """One answer that has all of these spans."""
     return replace(spans[0], parts=tuple(spans[1:]))
-
-
-def best_name(mentions: list[Mention]) -> str:
-    """The fullest name on one line; failing that the first description, or the first pronoun."""
-
-    def rank(mention: Mention) -> tuple[bool, bool, int, bool]:
-        words = len(mention.text.split()) if mention.kind == "name" else 0
-        return mention.kind == "name", mention.kind == "nominal", words, not mention.text.isupper()
-
-    return " ".join(max(mentions, key=rank).text.split())
 
 
 def _entity(record: Record, text: str, raw: _Entity, position: int) -> Entity:

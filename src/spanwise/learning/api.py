@@ -10,10 +10,10 @@ from typing import Any
 from spanwise.errors import ModelError, UsageError, require_extra
 from spanwise.formats.datasets import DatasetReader
 from spanwise.formats.files import write_atomically
-from spanwise.learning.recipe import Recipe, load_recipe
+from spanwise.learning.training.recipe import Recipe, load_recipe
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.conversion import foreign_checkpoint, open_or_convert
 from spanwise.runtime.folder import ModelFolder, Precision
+from spanwise.runtime.reading.conversion import foreign_checkpoint, open_or_convert
 
 PathLike = str | os.PathLike[str]
 
@@ -34,8 +34,8 @@ def train(
     interrupted run. `overwrite` allows replacing a finished model or a different run.
     """
     require_extra("train", "Training")
-    from spanwise.learning.run import run_training
     from spanwise.learning.tasks import task_named
+    from spanwise.learning.training.run import run_training
 
     recipe = load_recipe(
         task, Path(config) if config else None, settings, task_named(task).defaults
@@ -98,7 +98,7 @@ def export(model: PathLike, precision: Precision, *, output: Path | None = None)
     """Write ONNX graphs into the model's folder, or a copy that has only those into `output`."""
     require_extra("train", "Export")
     folder = open_or_convert(model)
-    from spanwise.learning.export import export_model
+    from spanwise.learning.storage.export import export_model
     from spanwise.learning.tasks import task_of
 
     return export_model(task_of(folder).load(folder), folder, precision, output=output).path
@@ -107,7 +107,7 @@ def export(model: PathLike, precision: Precision, *, output: Path | None = None)
 @contextmanager
 def as_trained(checkpoint: str, name: str, options: dict[str, Any]) -> Iterator[ModelFolder]:
     """Another tool's checkpoint, with its own head, as a passing model folder for torch."""
-    from spanwise.learning.saving import save_model
+    from spanwise.learning.storage.saving import save_model
     from spanwise.learning.tasks import task_named
 
     task = task_named(name).start(Recipe(task=name, model=options), checkpoint, [])

@@ -13,11 +13,11 @@ from torch import nn
 
 from spanwise.arrays import Arrays
 from spanwise.formats.datasets import DatasetReader
-from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import DataSource, Recipe, Section
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.training.recipe import DataSource, Recipe, Section
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.folder import ModelFolder
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.subwords import SubwordTokenizer
 
 Record = TypeVar("Record")  # one item of a data set
 Example = TypeVar("Example")  # one window of a record, ready to train on
@@ -53,7 +53,7 @@ class Trainable(ABC, Generic[Record, Example]):
     model: TaskModel
     headline_metrics: ClassVar[tuple[str, ...]]
 
-    def vary(self, example: Example, random: np.random.Generator) -> Any:
+    def augment(self, example: Example, random: np.random.Generator) -> Any:
         """The example with fresh noise for this step, as `collate` takes it."""
         return example
 
@@ -80,7 +80,7 @@ class Task(Trainable[Record, Example]):
     options: ClassVar[type[Section]]  # the recipe's [model] table
     metrics: ClassVar[tuple[str, ...]]
 
-    tokenizer: PieceTokenizer
+    tokenizer: SubwordTokenizer
 
     @staticmethod
     @abstractmethod

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from spanwise.document import Document, Entity, Mention
 from spanwise.metrics.counts import Counts
-from spanwise.text.pronouns import Gender, gender_of
+from spanwise.text.english.pronouns import Gender, gender_of
 
 
 def gendered_pronouns(document: Document) -> Iterator[tuple[Mention, Gender, Entity]]:

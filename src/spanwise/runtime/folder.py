@@ -15,7 +15,7 @@ import msgspec
 from spanwise.errors import ModelError
 from spanwise.formats.files import write_atomically
 from spanwise.formats.records import explain
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.subwords import SubwordTokenizer
 
 T = TypeVar("T")
 Precision = Literal["int8", "fp32"]
@@ -84,8 +84,8 @@ class ModelFolder:
             raise self.damaged(f"{name} is cut off or changed")
         return path
 
-    def tokenizer(self) -> PieceTokenizer:
-        return PieceTokenizer(self.file(TOKENIZER).read_text("utf-8"))
+    def tokenizer(self) -> SubwordTokenizer:
+        return SubwordTokenizer(self.file(TOKENIZER).read_text("utf-8"))
 
     def graph_name(self, stage: str) -> str:
         return graph_name(stage, self.manifest.precision)

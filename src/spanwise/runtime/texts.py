@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from spanwise.document import Document
 from spanwise.errors import UsageError, warn
 from spanwise.limits import too_long
-from spanwise.text.language import plainly_not_english
+from spanwise.text.english.language import plainly_not_english
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,8 +13,8 @@ from spanwise.document import Document
 from spanwise.errors import SpanwiseError
 from spanwise.formats.documents import answers_to_dict, classification_to_dict
 from spanwise.formats.records import dump_json
-from spanwise.runtime.extractor import Extractor
-from spanwise.runtime.reader import Reader
+from spanwise.runtime.extraction.extractor import Extractor
+from spanwise.runtime.reading.reader import Reader
 from spanwise.server import bodies
 from spanwise.server.guard import Guard
 from spanwise.server.page import paste_page

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from spanwise.arrays import Arrays
-from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.segmentation import segment
+from spanwise.text.subwords import SubwordTokenizer
 
 
 def joined_inputs(
-    tokenizer: PieceTokenizer, texts: Sequence[str], size: int
+    tokenizer: SubwordTokenizer, texts: Sequence[str], size: int
 ) -> tuple[Arrays, bool]:
     """The input, and whether it is whole. The longest text loses its end first.
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from spanwise.arrays import Arrays
-from spanwise.text.pieces import Frame, Pieces, PieceTokenizer
 from spanwise.text.segmentation import Segmentation
+from spanwise.text.subwords import Frame, Subwords, SubwordTokenizer
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,7 @@ class Window:
 class Windowing:
     """`size` and `overlap` count pieces, special ones included; `longest_span` counts words."""
 
-    tokenizer: PieceTokenizer
+    tokenizer: SubwordTokenizer
     size: int
     overlap: int
     longest_span: int
@@ -42,14 +42,14 @@ class Windowing:
     def capacity(self) -> int:
         return self.size - len(self.frame.prefix) - len(self.frame.suffix)
 
-    def plan(self, words: Segmentation, pieces: Pieces) -> Iterator[Window]:
+    def plan(self, words: Segmentation, subwords: Subwords) -> Iterator[Window]:
         """Fill each window with whole sentences where they fit, and cut a sentence where not."""
         start = own_start = 0
         while own_start < len(words):
-            end = self._furthest_end(pieces, start)
+            end = self._furthest_end(subwords, start)
             if end <= own_start:  # the context leaves no room for the next word
                 start = own_start
-                end = max(self._furthest_end(pieces, start), start + 1)
+                end = max(self._furthest_end(subwords, start), start + 1)
             own_end = end
             if end < len(words):
                 sentence_start = int(words.sentence_starts[words.sentence[end]])
@@ -60,31 +60,31 @@ class Windowing:
             yield Window(start, own_start, own_end, end)
             own_start = own_end
             if own_start < len(words):
-                start = self._context_start(words, pieces, own_start)
+                start = self._context_start(words, subwords, own_start)
 
-    def inputs(self, pieces: Pieces, window: Window) -> Arrays:
+    def inputs(self, subwords: Subwords, window: Window) -> Arrays:
         """The encoder's input for one window, with no padding."""
         frame = self.frame
         prefix, suffix = frame.prefix, frame.suffix
-        first = pieces.first[window.start : window.end]
-        last = pieces.last[window.start : window.end]
+        first = subwords.first[window.start : window.end]
+        last = subwords.last[window.start : window.end]
         # Only a single word that fills a whole window can be too long; it keeps its first pieces.
         length = min(int(last[-1] + 1 - first[0]), self.capacity)
         inside = slice(first[0], first[0] + length)
-        ids = np.concatenate([prefix, pieces.ids[inside], suffix])
+        ids = np.concatenate([prefix, subwords.ids[inside], suffix])
         segments = np.arange(len(ids)) >= (frame.first_segment or len(ids))
         return ({"piece_segments": segments.astype(np.int64)} if self.query else {}) | {
             "piece_ids": ids,
-            "piece_cases": np.concatenate([frame.prefix_cases, pieces.cases[inside], 0 * suffix]),
+            "piece_cases": np.concatenate([frame.prefix_cases, subwords.cases[inside], 0 * suffix]),
             "first_pieces": first - first[0] + len(prefix),
             "last_pieces": np.minimum(last - first[0], length - 1) + len(prefix),
         }
 
-    def _furthest_end(self, pieces: Pieces, start: int) -> int:
-        return int(np.searchsorted(pieces.last, pieces.first[start] + self.capacity))
+    def _furthest_end(self, subwords: Subwords, start: int) -> int:
+        return int(np.searchsorted(subwords.last, subwords.first[start] + self.capacity))
 
-    def _context_start(self, words: Segmentation, pieces: Pieces, own_start: int) -> int:
-        earliest = int(np.searchsorted(pieces.first, pieces.first[own_start] - self.overlap))
+    def _context_start(self, words: Segmentation, subwords: Subwords, own_start: int) -> int:
+        earliest = int(np.searchsorted(subwords.first, subwords.first[own_start] - self.overlap))
         earliest = min(earliest, own_start)
         sentence = int(words.sentence_starts[np.searchsorted(words.sentence_starts, earliest)])
         return sentence if sentence < own_start else earliest

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from spanwise.document import Document, Entity, Mention, Span
+from spanwise.document import UNTYPED, Document, Entity, Mention, Span, best_name
 from spanwise.errors import DataError
-from spanwise.formats.documents import UNTYPED, best_name
-from spanwise.text.kinds import guess_kind
+from spanwise.text.english.kinds import guess_kind
 from spanwise.text.segmentation import segment
 
 

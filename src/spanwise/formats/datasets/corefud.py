@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
-from spanwise.document import Document, Span
+from spanwise.document import UNTYPED, Document, Span
 from spanwise.errors import DataError
 from spanwise.formats.datasets.chains import (
     Brackets,
@@ -17,7 +17,6 @@ from spanwise.formats.datasets.chains import (
     token_brackets,
 )
 from spanwise.formats.datasets.items import NO_GRAPH, Labelled, split_lines
-from spanwise.formats.documents import UNTYPED
 
 _N_COLUMNS = 10
 _COMMENT = re.compile(r"#\s*([^=]*?)\s*(?:=\s*(.*?))?\s*")

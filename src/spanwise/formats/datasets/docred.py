@@ -8,8 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from spanwise.document import Document, Entity, Mention, Relation, Span
-from spanwise.formats.documents import best_name
+from spanwise.document import Document, Entity, Mention, Relation, Span, best_name
 from spanwise.formats.records import Record, keys_outside
 from spanwise.formats.wikidata import PROPERTY_LABELS
 from spanwise.metrics.graph import name_chains

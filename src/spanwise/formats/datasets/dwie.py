@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 
 import msgspec
 
-from spanwise.document import Document, Entity, Mention, Relation
-from spanwise.formats.documents import UNTYPED, best_name
+from spanwise.document import UNTYPED, Document, Entity, Mention, Relation, best_name
 from spanwise.formats.records import Record
 
 # A concept has every tag on its path through DWIE's hierarchy. These are the broadest but one.

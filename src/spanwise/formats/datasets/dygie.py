@@ -5,8 +5,7 @@ from itertools import chain
 
 import msgspec
 
-from spanwise.document import Document, Entity, Mention, Relation, Span
-from spanwise.formats.documents import UNTYPED, best_name
+from spanwise.document import UNTYPED, Document, Entity, Mention, Relation, Span, best_name
 from spanwise.formats.records import Record
 from spanwise.text.prose import tokens_to_prose, without_escapes
 

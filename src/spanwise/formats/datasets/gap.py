@@ -8,7 +8,7 @@ from spanwise.document import Document, Entity, Mention, MentionKind, Span
 from spanwise.errors import DataError
 from spanwise.formats.datasets.details import PronounProblem
 from spanwise.formats.datasets.items import Labelled, split_lines
-from spanwise.text.pronouns import gender_of
+from spanwise.text.english.pronouns import gender_of
 
 _NEEDED = "ID Text Pronoun Pronoun-offset A A-offset B B-offset".split()
 _VERDICTS = ["A-coref", "B-coref"]  # a test file has neither

@@ -10,10 +10,9 @@ from pathlib import Path
 
 import msgspec
 
-from spanwise.document import Document, Entity, Mention, Relation, Span
+from spanwise.document import UNTYPED, Document, Entity, Mention, Relation, Span
 from spanwise.errors import DataError
 from spanwise.formats.datasets.items import Labelled, filled_lines, split_lines
-from spanwise.formats.documents import UNTYPED
 from spanwise.formats.records import Record
 from spanwise.metrics.labels import Directed
 from spanwise.text.prose import tokens_to_prose, without_escapes

@@ -59,8 +59,8 @@ class AttendedSpans(nn.Module):
         return torch.flatten(self.score(hidden) + prior)
 
     def _attention(self, states: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
-        piece = torch.arange(states.shape[0], device=states.device)
-        inside = (starts.unsqueeze(1) <= piece) & (piece <= ends.unsqueeze(1))
+        subword = torch.arange(states.shape[0], device=states.device)
+        inside = (starts.unsqueeze(1) <= subword) & (subword <= ends.unsqueeze(1))
         weights = torch.where(inside, torch.flatten(self.attend(states)), -math.inf)
         return weights.softmax(dim=-1)  # (span, piece)
 

@@ -18,8 +18,8 @@ def summed_rows(table: Tensor, indices: Tensor) -> Tensor:
     return sums.view(*indices.shape[:-1], table.shape[1])
 
 
-def word_states(pieces: Tensor, first_pieces: Tensor, last_pieces: Tensor) -> Tensor:
-    return (rows(pieces, first_pieces) + rows(pieces, last_pieces)) / 2
+def word_states(subwords: Tensor, first_pieces: Tensor, last_pieces: Tensor) -> Tensor:
+    return (rows(subwords, first_pieces) + rows(subwords, last_pieces)) / 2
 
 
 def span_grid(n_words: int, longest: int, device: torch.device) -> tuple[Tensor, Tensor]:

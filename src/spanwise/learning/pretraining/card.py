@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from spanwise.corpus.shards import Corpus
-from spanwise.learning.card import UNSTATED, card_text
-from spanwise.learning.checkpoints import RunState
-from spanwise.learning.recipe import Recipe
+from spanwise.corpus.prepare.shards import Corpus
+from spanwise.learning.storage.card import UNSTATED, card_text
+from spanwise.learning.training.checkpoints import RunState
+from spanwise.learning.training.recipe import Recipe
 
 
 def pretraining_card(

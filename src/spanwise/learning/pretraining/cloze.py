@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from spanwise.arrays import Arrays, Floats, Ints
-from spanwise.corpus.passages import PreparedPassage
-from spanwise.learning.batching import as_tensors, padded_pieces
+from spanwise.corpus.prepare.passages import PreparedPassage
 from spanwise.learning.pretraining.masking import (
     Mask,
     Run,
@@ -18,8 +17,9 @@ from spanwise.learning.pretraining.masking import (
     whole_words,
 )
 from spanwise.learning.pretraining.options import PretrainingOptions
-from spanwise.runtime.reader_pass import Passage
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.learning.training.padding import as_tensors, padded_subwords
+from spanwise.runtime.reading.span_predictor import Passage
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.windows import Window, Windowing
 
 _SHORTEST_WINDOW = 64  # CorefBERT's, of those that it shortens at random
@@ -37,12 +37,12 @@ class Cloze:
 
 @dataclass(frozen=True, slots=True)
 class ClozeMaker:
-    """`piece_counts` is how often each piece occurs in the corpus."""
+    """`subword_counts` is how often each piece occurs in the corpus."""
 
-    tokenizer: PieceTokenizer
+    tokenizer: SubwordTokenizer
     options: PretrainingOptions
     window: int
-    piece_counts: Floats
+    subword_counts: Floats
 
     def make(self, record: PreparedPassage, random: np.random.Generator, *, dev: bool) -> Cloze:
         """For dev, every hidden piece is masked, so that none can be read off."""
@@ -51,8 +51,8 @@ class ClozeMaker:
         if not dev and random.random() < options.short_windows:
             size = int(random.integers(min(_SHORTEST_WINDOW, size), size + 1))
         windowing = Windowing(self.tokenizer, size, overlap=0, longest_span=1)
-        window = choose_window(list(windowing.plan(passage.words, passage.pieces)), random)
-        inputs, offset = windowing.inputs(passage.pieces, window), len(windowing.frame.prefix)
+        window = choose_window(list(windowing.plan(passage.words, passage.subwords)), random)
+        inputs, offset = windowing.inputs(passage.subwords, window), len(windowing.frame.prefix)
         first, last = inputs["first_pieces"] - offset, inputs["last_pieces"] - offset
         ids = inputs["piece_ids"][offset : offset + last[-1] + 1]
         bounds = whole_words(first, last)
@@ -73,7 +73,7 @@ class ClozeMaker:
         """Positions in it count the pieces of the flattened batch."""
         frame = self.tokenizer.frame
         windows = [{"piece_ids": np.r_[frame.prefix, e.shown, frame.suffix]} for e in examples]
-        batch = padded_pieces(windows, self.window)
+        batch = padded_subwords(windows, self.window)
         offsets = np.arange(len(examples)) * batch["mask"].shape[1] + len(frame.prefix)
         rows = list(zip(offsets.tolist(), examples, strict=True))
         batch["hidden"] = np.concatenate([o + np.flatnonzero(e.mask.hidden) for o, e in rows])
@@ -86,7 +86,7 @@ class ClozeMaker:
         assert mask_id is not None
         if dev:
             return np.where(mask.hidden, mask_id, ids)
-        weights = self.piece_counts.copy() if by_run else np.ones(len(self.piece_counts))
+        weights = self.subword_counts.copy() if by_run else np.ones(len(self.subword_counts))
         weights[self.tokenizer.special_ids] = 0
         return disguise(
             ids,

@@ -114,11 +114,11 @@ def _hide_mentions(
     copies = []
     for group in (groups[index] for index in random.permutation(len(groups))):
         (first, last), *others = (group[index] for index in random.permutation(len(group)))
-        pieces = slice(first, last + 1)
+        subwords = slice(first, last + 1)
         referents = [(a, b) for a, b in others if b < first or a > last]
         visible = next(((a, b) for a, b in referents if not hidden[a : b + 1].any()), None)
-        if visible and last - first < budget and not (hidden[pieces] | shown[pieces]).any():
-            hidden[pieces], shown[visible[0] : visible[1] + 1] = True, True
+        if visible and last - first < budget and not (hidden[subwords] | shown[subwords]).any():
+            hidden[subwords], shown[visible[0] : visible[1] + 1] = True, True
             budget -= last + 1 - first
             copies.append(Copy((first, last), sorted(referents)))
     return copies
@@ -135,9 +135,9 @@ def _fill(
         if hidden[bounds[start]]:
             continue
         for word in range(start, min(start + size, len(bounds) - 1)):
-            pieces = slice(bounds[word], bounds[word + 1])
-            cost = int((~hidden[pieces]).sum())
-            if cost > left or shown[pieces].any():
+            subwords = slice(bounds[word], bounds[word + 1])
+            cost = int((~hidden[subwords]).sum())
+            if cost > left or shown[subwords].any():
                 break
-            hidden[pieces] = True
+            hidden[subwords] = True
             left -= cost

@@ -2,10 +2,10 @@
 
 from torch import Tensor
 
-from spanwise.learning.batching import padded_rows
+from spanwise.learning.encoders.masked_lm import MaskedLmEncoder
 from spanwise.learning.layers.losses import span_loss
-from spanwise.learning.masked_lm import MaskedLmEncoder
 from spanwise.learning.pretraining.objective import Batch, Objective
+from spanwise.learning.training.padding import padded_rows
 
 
 class MaskedLanguageModel(Objective):

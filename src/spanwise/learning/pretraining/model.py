@@ -9,17 +9,17 @@ import transformers
 from torch import Tensor, nn
 
 from spanwise.errors import ModelError, UsageError, warn
-from spanwise.learning.encoder import load_pretrained, quiet
-from spanwise.learning.masked_lm import MaskedLmEncoder
+from spanwise.learning.encoders.encoder import load_pretrained, quiet
+from spanwise.learning.encoders.masked_lm import MaskedLmEncoder
+from spanwise.learning.encoders.released import read_config, saved_weights
 from spanwise.learning.pretraining.mlm import MaskedLanguageModel
 from spanwise.learning.pretraining.mrp import MentionReference
 from spanwise.learning.pretraining.objective import Batch, Objective
 from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.pretraining.sbo import SpanBoundary
 from spanwise.learning.pretraining.wae import AnchorExtraction
-from spanwise.learning.released import read_config, saved_weights
 from spanwise.learning.task import TaskModel
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.subwords import SubwordTokenizer
 
 CONFIG = "config.json"
 OBJECTIVES: dict[str, type[Objective]] = {
@@ -41,7 +41,7 @@ class PretrainingModel(TaskModel):
         reads_text = any(OBJECTIVES[name].corpus == "text" for name in options.objectives)
         kind = transformers.AutoModelForMaskedLM if reads_text else transformers.AutoModel
         transformer, self._tokenizer, missing = load_pretrained(base, kind, dropout=dropout)
-        self.tokenizer = PieceTokenizer(self._tokenizer.backend_tokenizer.to_str())
+        self.tokenizer = SubwordTokenizer(self._tokenizer.backend_tokenizer.to_str())
         if reads_text and self.tokenizer.mask_id is None:
             raise ModelError(f"The base {base!r} has no mask token, so it is no masked LM.")
         if missing and "mlm" in self.loss_weights:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from spanwise.learning.masked_lm import MaskedLmEncoder
+from spanwise.learning.encoders.masked_lm import MaskedLmEncoder
+from spanwise.learning.encoders.released import COPY_HEAD
 from spanwise.learning.pretraining.cloze import Cloze
 from spanwise.learning.pretraining.objective import Batch, Objective, Tally
 from spanwise.learning.pretraining.options import PretrainingOptions
-from spanwise.learning.released import COPY_HEAD
 
 
 class MentionReference(Objective):

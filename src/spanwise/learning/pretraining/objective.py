@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 from torch import Tensor, nn
 
-from spanwise.corpus.shards import Kind
-from spanwise.learning.masked_lm import MaskedLmEncoder
+from spanwise.corpus.prepare.shards import Kind
+from spanwise.learning.encoders.masked_lm import MaskedLmEncoder
 from spanwise.learning.pretraining.options import Masking, PretrainingOptions
 
 Batch = Mapping[str, Any]

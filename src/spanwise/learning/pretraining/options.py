@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from spanwise.learning.recipe import Amount, Count, Section, Share
 from spanwise.learning.tasks.reader.options import PmrLoss
+from spanwise.learning.training.recipe import Amount, Count, Section, Share
 
 Masking = Literal["piece", "word", "span"]
 _Chance = Annotated[float, Meta(gt=0, le=1)]

@@ -10,9 +10,9 @@ from spanwise.document import Document
 from spanwise.learning.pretraining.cloze import choose_window
 from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.tasks.reader.examples import ReaderExample, collate, reply_cells
-from spanwise.runtime.reader_pass import Passage
-from spanwise.text.pieces import Frame, PieceTokenizer
+from spanwise.runtime.reading.span_predictor import Passage
 from spanwise.text.segmentation import segment
+from spanwise.text.subwords import Frame, SubwordTokenizer
 from spanwise.text.windows import Windowing
 
 _LONGEST_ANCHOR = 10  # in words: a window's end leaves this much to the next one
@@ -20,7 +20,7 @@ _LONGEST_ANCHOR = 10  # in words: a window's end leaves this much to the next on
 
 @dataclass(frozen=True, slots=True)
 class PairMaker:
-    tokenizer: PieceTokenizer
+    tokenizer: SubwordTokenizer
     options: PretrainingOptions
     window: int
 
@@ -30,12 +30,12 @@ class PairMaker:
         frame = self._query_frame(question.question)
         windowing = Windowing(self.tokenizer, self.window, 0, _LONGEST_ANCHOR, frame)
         replies = [passage.words.covering_words(a.start, a.end) for a in question.answers]
-        windows = list(windowing.plan(passage.words, passage.pieces))
+        windows = list(windowing.plan(passage.words, passage.subwords))
         answering = [
             w for w in windows if any(w.start <= a and b < w.end for a, b in filter(None, replies))
         ]
         window = choose_window(answering or windows, random)
-        inputs = windowing.inputs(passage.pieces, window)
+        inputs = windowing.inputs(passage.subwords, window)
         cells = reply_cells(replies, window, inputs)
         return ReaderExample(inputs, cells, bool(cells))
 

@@ -9,20 +9,20 @@ from pathlib import Path
 import msgspec
 import torch
 
-from spanwise.corpus.shards import Corpus, Kind
+from spanwise.corpus.prepare.shards import Corpus, Kind
 from spanwise.errors import UsageError, warn
 from spanwise.formats.files import check_output, write_atomically
-from spanwise.learning import checkpoints
-from spanwise.learning.hardware import accelerated, describe
 from spanwise.learning.pretraining.card import pretraining_card
 from spanwise.learning.pretraining.model import CONFIG, OBJECTIVES, PretrainingModel
 from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.pretraining.stream import ShardStream
 from spanwise.learning.pretraining.task import Pretraining, Streams
-from spanwise.learning.recipe import DataSource, Recipe, parse_options
-from spanwise.learning.run import check_recipe, claimed_run, find_base
-from spanwise.learning.schedule import StreamPlan
-from spanwise.learning.trainer import Trainer
+from spanwise.learning.training import checkpoints
+from spanwise.learning.training.hardware import accelerated, describe
+from spanwise.learning.training.recipe import DataSource, Recipe, parse_options
+from spanwise.learning.training.run import check_recipe, claimed_run, find_base
+from spanwise.learning.training.schedule import StreamPlan
+from spanwise.learning.training.trainer import Trainer
 from spanwise.runtime.folder import CARD, RECIPE
 from spanwise.view.console import say
 
@@ -55,7 +55,7 @@ def run_pretraining(
     with accelerated(recipe.device, recipe.precision) as accelerator:
         torch.manual_seed(recipe.seed)
         model = PretrainingModel(base, options, dropout=recipe.encoder_dropout)
-        window = options.window or min(model.encoder.max_pieces, _LONGEST_DEFAULT_WINDOW)
+        window = options.window or min(model.encoder.max_subwords, _LONGEST_DEFAULT_WINDOW)
         model.encoder.check_window(window)
         model.encoder.prepare(recipe, accelerator.device.type)
         options = msgspec.structs.replace(options, window=window)

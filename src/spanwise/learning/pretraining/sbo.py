@@ -4,12 +4,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from spanwise.learning.batching import padded_rows
+from spanwise.learning.encoders.masked_lm import MaskedLmEncoder
+from spanwise.learning.encoders.released import SPAN_BOUNDARY_HEAD
 from spanwise.learning.layers.losses import span_loss
-from spanwise.learning.masked_lm import MaskedLmEncoder
 from spanwise.learning.pretraining.objective import Batch, Objective
 from spanwise.learning.pretraining.options import PretrainingOptions
-from spanwise.learning.released import SPAN_BOUNDARY_HEAD
+from spanwise.learning.training.padding import padded_rows
 
 _EPSILON, _INITIAL_SPREAD = 1e-12, 0.02  # BERT's
 
@@ -42,9 +42,9 @@ class SpanBoundary(Objective):
 
     def loss(self, encoder: MaskedLmEncoder, states: Tensor, batch: Batch) -> Tensor:
         before, after, place, originals = batch["boundaries"].unbind(dim=1)
-        pieces, layers = states.flatten(0, 1), self.mlp_layer_norm
+        subwords, layers = states.flatten(0, 1), self.mlp_layer_norm
         x = padded_rows(
-            torch.cat([pieces[before], pieces[after], self.position_embeddings(place)], 1)
+            torch.cat([subwords[before], subwords[after], self.position_embeddings(place)], 1)
         )
         x = layers["layer_norm1"](functional.gelu(layers["linear1"](x)))
         x = layers["layer_norm2"](functional.gelu(layers["linear2"](x)))

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from spanwise.arrays import Ints
-from spanwise.corpus.shards import Corpus, Split
+from spanwise.corpus.prepare.shards import Corpus, Split
 
 _SHARDS_PER_POOL = 16
 

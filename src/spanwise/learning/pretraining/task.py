@@ -11,8 +11,8 @@ import torch
 from accelerate.utils import send_to_device
 
 from spanwise.arrays import Floats
-from spanwise.corpus.passages import PreparedPassage
-from spanwise.corpus.shards import Kind
+from spanwise.corpus.prepare.passages import PreparedPassage
+from spanwise.corpus.prepare.shards import Kind
 from spanwise.document import Document
 from spanwise.learning.pretraining.cloze import ClozeMaker
 from spanwise.learning.pretraining.model import OBJECTIVES, PretrainingModel
@@ -20,8 +20,8 @@ from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.pretraining.pairs import PairMaker
 from spanwise.learning.pretraining.stream import ShardStream
 from spanwise.learning.task import Trainable
-from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.segmentation import segment
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.view.progress import tracked
 
 Lines = dict[Kind, bytes]
@@ -48,12 +48,12 @@ class Pretraining(Trainable[tuple[Kind, bytes], Lines]):
     def __init__(
         self, model: PretrainingModel, options: PretrainingOptions, text: ShardStream | None
     ) -> None:
-        self.model, window = model, options.window or model.encoder.max_pieces
-        self._piece_counts = _count_pieces(text, model.tokenizer)
-        self._cloze = ClozeMaker(model.tokenizer, options, window, self._piece_counts)
+        self.model, window = model, options.window or model.encoder.max_subwords
+        self._subword_counts = _count_subwords(text, model.tokenizer)
+        self._cloze = ClozeMaker(model.tokenizer, options, window, self._subword_counts)
         self._pairs = PairMaker(model.tokenizer, options, window)
 
-    def vary(self, example: Lines, random: np.random.Generator) -> dict[Kind, Any]:
+    def augment(self, example: Lines, random: np.random.Generator) -> dict[Kind, Any]:
         return {kind: self._make(kind, line, random, dev=False) for kind, line in example.items()}
 
     def collate(self, examples: Sequence[dict[Kind, Any]]) -> dict[str, Any]:
@@ -69,7 +69,7 @@ class Pretraining(Trainable[tuple[Kind, bytes], Lines]):
         """`unigram_loss` is what knowing only the pieces' frequencies would cost."""
         model, device = self.model.eval(), next(self.model.parameters()).device
         totals: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(2))
-        surprise = -np.log(self._piece_counts / self._piece_counts.sum())
+        surprise = -np.log(self._subword_counts / self._subword_counts.sum())
         for kind, examples in tracked(self._dev_batches(records), "Scoring"):
             batch = send_to_device(self._collate(kind, examples), device)
             states = model.states(batch)
@@ -113,7 +113,7 @@ class Pretraining(Trainable[tuple[Kind, bytes], Lines]):
         return (self._pairs if kind == "anchors" else self._cloze).collate(examples)
 
 
-def _count_pieces(text: ShardStream | None, tokenizer: PieceTokenizer) -> Floats:
+def _count_subwords(text: ShardStream | None, tokenizer: SubwordTokenizer) -> Floats:
     """The pieces of a sample of the corpus. Each also has a tenth, so that none is impossible."""
     counts = np.full(tokenizer.size, 0.1)
     for line in text.first(_PASSAGES_TO_COUNT) if text else []:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from spanwise.learning.encoders.masked_lm import MaskedLmEncoder
+from spanwise.learning.encoders.released import PMR_HEAD
 from spanwise.learning.layers.extractors import PmrExtractor
 from spanwise.learning.layers.losses import binary_loss
-from spanwise.learning.masked_lm import MaskedLmEncoder
 from spanwise.learning.pretraining.objective import Batch, Objective, Tally
 from spanwise.learning.pretraining.options import PretrainingOptions
-from spanwise.learning.released import PMR_HEAD
 from spanwise.learning.tasks.reader.examples import ReaderExample
 from spanwise.learning.tasks.reader.model import HeadShape, pmr_losses
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from spanwise.errors import ModelError, UsageError
 from spanwise.learning.backend import TorchBackend
-from spanwise.learning.hardware import choose_device
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.coref.task import CorefTask
 from spanwise.learning.tasks.glue.task import GlueTask
@@ -15,6 +14,7 @@ from spanwise.learning.tasks.reader.task import ReaderTask
 from spanwise.learning.tasks.relations.task import RelationsTask
 from spanwise.learning.tasks.sentence_relations import SentenceRelationsTask
 from spanwise.learning.tasks.verify.task import VerifyTask
+from spanwise.learning.training.hardware import choose_device
 from spanwise.runtime.folder import ModelFolder
 
 TASKS: dict[str, type[Task[Any, Any]]] = {
@@ -50,5 +50,5 @@ def load_torch_backend(folder: ModelFolder, device: str) -> TorchBackend:
     model = task_of(folder).load(folder).model.to(chosen)
     if chosen.type != "cpu":
         for encoder in model.encoders:
-            encoder.gather_calls(half=chosen.type == "cuda")
+            encoder.batch_calls(half=chosen.type == "cuda")
     return TorchBackend(model)

@@ -13,31 +13,30 @@ from torch import Tensor, nn
 
 from spanwise.arrays import Arrays
 from spanwise.decoding.calibration import Calibration
-from spanwise.document import Document
+from spanwise.document import UNTYPED, Document
 from spanwise.errors import DataError, UsageError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.datasets.sentence_pairs import NEGATIVE_LABELS, WRITTEN_LABEL, pair_relation
-from spanwise.formats.documents import UNTYPED
-from spanwise.formats.relation_scores import read_pairs
-from spanwise.learning.batching import as_tensors, padded_pieces
-from spanwise.learning.encoder import Encoder
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.encoders.released import load_pooler
 from spanwise.learning.layers.losses import span_loss
 from spanwise.learning.layers.pooling import PooledClassifier
-from spanwise.learning.recipe import DataSource, Recipe, Section, Share, parse_options
-from spanwise.learning.record_task import RecordTask, Runner
-from spanwise.learning.released import load_pooler
+from spanwise.learning.storage.weights import encoder_of, load_weights
 from spanwise.learning.task import Stage, TaskModel
-from spanwise.learning.weights import encoder_of, load_weights
+from spanwise.learning.tasks.record_task import RecordTask, Runner
+from spanwise.learning.training.padding import as_tensors, padded_subwords
+from spanwise.learning.training.recipe import DataSource, Recipe, Section, Share, parse_options
 from spanwise.metrics.labels import Directed, score_relation_classes
-from spanwise.runtime.folder import ModelFolder
-from spanwise.runtime.graph_settings import RelationType
-from spanwise.runtime.sentence_pass import (
+from spanwise.runtime.extraction.graph_settings import RelationType
+from spanwise.runtime.extraction.sentence_predictor import (
     FeatureMode,
-    SentencePass,
+    SentencePredictor,
     SentenceSettings,
     marked_pair_inputs,
 )
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.runtime.folder import ModelFolder
+from spanwise.scoring.relations import read_pairs
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.view.progress import tracked
 
 _INPUTS = ("piece_ids", "piece_cases", "piece_marks")
@@ -64,8 +63,8 @@ class SentenceModel(TaskModel):
         self.head = PooledClassifier(encoder.width, 1 + len(settings.classes), dropout=dropout)
         self.stages = {"classify": Stage(dict.fromkeys(_INPUTS, ("piece",)), ("class_logits",))}
 
-    def classify(self, **pieces: Tensor) -> tuple[Tensor]:
-        return (self._logits({name: row.unsqueeze(0) for name, row in pieces.items()})[0],)
+    def classify(self, **subwords: Tensor) -> tuple[Tensor]:
+        return (self._logits({name: row.unsqueeze(0) for name, row in subwords.items()})[0],)
 
     def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
         return {"class": span_loss(self._logits(batch), batch["classes"])}
@@ -95,7 +94,7 @@ class SentenceRelationsTask(RecordTask[tuple[Arrays, int], SentenceOptions, Sent
     def start(cls, recipe: Recipe, base: ModelFolder | str, records: Sequence[Labelled]) -> Self:
         """A base of this task keeps its marks, and its classes if the data has any of them."""
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
-        defaults: dict[str, Any] = {"window": min(SentenceOptions().window, encoder.max_pieces)}
+        defaults: dict[str, Any] = {"window": min(SentenceOptions().window, encoder.max_subwords)}
         if known := cls.inherited(base):
             defaults = {
                 key: getattr(known, key) for key in ("window", "feature_mode", "negative_label")
@@ -162,7 +161,7 @@ class SentenceRelationsTask(RecordTask[tuple[Arrays, int], SentenceOptions, Sent
         return len(example[0]["piece_ids"])
 
     def collate(self, examples: Sequence[tuple[Arrays, int]]) -> dict[str, Any]:
-        batch = padded_pieces([inputs for inputs, _ in examples], self.own_settings.window)
+        batch = padded_subwords([inputs for inputs, _ in examples], self.own_settings.window)
         batch["classes"] = np.array([number for _, number in examples])
         return {**as_tensors(batch), "counts": {"class": len(examples)}}
 
@@ -210,7 +209,7 @@ def _classes(settings: SentenceSettings) -> list[Directed | None]:
     return [None, *((settings.relation_types[r].label, back) for r, back in settings.classes)]
 
 
-def _inputs(record: Labelled, settings: SentenceSettings, tokenizer: PieceTokenizer) -> Arrays:
+def _inputs(record: Labelled, settings: SentenceSettings, tokenizer: SubwordTokenizer) -> Arrays:
     try:
         return marked_pair_inputs(record.document, settings, tokenizer)
     except DataError as error:
@@ -223,7 +222,7 @@ def _predictions(
     settings, classes = runner.settings, _classes(runner.settings)
     if unknown := settings.unknown_types(record.document for record in records):
         warn(f"Entity types that training never saw are read as no type: {', '.join(unknown)}.")
-    sentences = SentencePass(settings, runner.tokenizer, runner.backend)
+    sentences = SentencePredictor(settings, runner.tokenizer, runner.backend)
 
     def classify(record: Labelled) -> Directed | None:
         return classes[sentences.logits(_inputs(record, settings, runner.tokenizer)).argmax()]

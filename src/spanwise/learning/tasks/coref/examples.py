@@ -9,10 +9,10 @@ import numpy as np
 from spanwise.arrays import Arrays, Ints
 from spanwise.decoding.pruning import window_spans
 from spanwise.document import Document
-from spanwise.runtime.coref_settings import CorefSettings
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.runtime.extraction.coref_settings import CorefSettings
 from spanwise.text.segmentation import segment
 from spanwise.text.speakers import speaker_numbers
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.windows import Window
 
 NO_CHAIN = -1
@@ -34,20 +34,20 @@ class CorefExample:
 
 
 def labelled_windows(
-    document: Document, settings: CorefSettings, tokenizer: PieceTokenizer, notes: Counter[str]
+    document: Document, settings: CorefSettings, tokenizer: SubwordTokenizer, notes: Counter[str]
 ) -> Iterator[LabelledWindow]:
     words, windowing = segment(document.text), settings.windowing(tokenizer)
-    pieces, speakers = tokenizer.split(words), speaker_numbers(document, words.starts)
+    subwords, speakers = tokenizer.split(words), speaker_numbers(document, words.starts)
     gold = {
         words.covering_words(mention.start, mention.end): chain
         for chain, entity in enumerate(document.entities)
         for mention in entity.mentions
         if settings.singletons or len(entity.mentions) > 1
     }
-    for window in windowing.plan(words, pieces):
+    for window in windowing.plan(words, subwords):
         spans = window_spans(words, window, settings.longest_span)
         chains = np.array([gold.pop((first, last), NO_CHAIN) for first, last in spans.tolist()])
-        inputs = windowing.inputs(pieces, window)
+        inputs = windowing.inputs(subwords, window)
         said = speakers[window.start : window.end]
         yield LabelledWindow(window, inputs, spans.astype(np.int32), chains.astype(np.int32), said)
     notes[

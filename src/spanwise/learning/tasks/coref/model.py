@@ -8,8 +8,7 @@ from torch import Tensor, nn
 
 from spanwise.arrays import Ints
 from spanwise.decoding import pruning
-from spanwise.learning.batching import tensors_beside
-from spanwise.learning.encoder import Encoder
+from spanwise.learning.encoders.encoder import Encoder
 from spanwise.learning.layers.coarse_to_fine import (
     AttendedSpans,
     CoarseScorer,
@@ -21,7 +20,8 @@ from spanwise.learning.layers.losses import binary_loss
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.coref.examples import NO_CHAIN, CorefExample, LabelledWindow
 from spanwise.learning.tasks.coref.options import CorefOptions
-from spanwise.runtime.coref_settings import CorefSettings
+from spanwise.learning.training.padding import tensors_beside
+from spanwise.runtime.extraction.coref_settings import CorefSettings
 
 _Axes = dict[str, tuple[str | None, ...]]
 _SPANS: _Axes = {"states": ("piece", None)}

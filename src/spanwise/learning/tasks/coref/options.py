@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from spanwise.learning.recipe import Amount, Count, Section, Share
+from spanwise.learning.training.recipe import Amount, Count, Section, Share
 
 
 class Shape(Section, frozen=True, kw_only=True):

@@ -16,25 +16,25 @@ from spanwise.decoding import pruning
 from spanwise.document import Document
 from spanwise.errors import DataError, UsageError
 from spanwise.formats.datasets import DatasetReader, Labelled
-from spanwise.formats.submissions import chain_submission, chains_of, read_chains
-from spanwise.learning.architecture import architecture_file, read_architecture
 from spanwise.learning.backend import TorchBackend
-from spanwise.learning.batching import as_tensors, masked_pieces, padded_pieces
-from spanwise.learning.data import warn_of_notes
-from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import DataSource, Recipe, parse_inherited, parse_options
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.storage.architecture import architecture_file, read_architecture
+from spanwise.learning.storage.weights import encoder_of, load_weights
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.coref.examples import NO_CHAIN, CorefExample, labelled_windows, runs
 from spanwise.learning.tasks.coref.model import CorefModel
 from spanwise.learning.tasks.coref.options import CorefOptions, Shape
-from spanwise.learning.weights import encoder_of, load_weights
+from spanwise.learning.training.data import warn_of_notes
+from spanwise.learning.training.padding import as_tensors, masked_pieces, padded_subwords
+from spanwise.learning.training.recipe import DataSource, Recipe, parse_inherited, parse_options
 from spanwise.metrics.coreference import COREFERENCE_METRICS, score_chains
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.coref_pass import CorefPass
-from spanwise.runtime.coref_settings import CorefSettings
-from spanwise.runtime.extractor import Extractor
+from spanwise.runtime.extraction.coref_predictor import CorefPredictor
+from spanwise.runtime.extraction.coref_settings import CorefSettings
+from spanwise.runtime.extraction.extractor import Extractor
 from spanwise.runtime.folder import ModelFolder
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.scoring.submissions import chain_submission, chains_of, read_chains
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.view.progress import tracked
 
 _PRUNING = ("spans_per_word", "antecedents", "reach")
@@ -48,7 +48,7 @@ class CorefTask(Task[Labelled, CorefExample]):
     metrics = (*headline_metrics, "mention_f1", *(f"{name}_f1" for name in COREFERENCE_METRICS))
 
     model: CorefModel
-    tokenizer: PieceTokenizer
+    tokenizer: SubwordTokenizer
     coref_options: CorefOptions
 
     @staticmethod
@@ -70,7 +70,7 @@ class CorefTask(Task[Labelled, CorefExample]):
             return cls(model, base.tokenizer(), options)
 
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
-        window = {"window": min(CorefOptions().window, encoder.max_pieces)}
+        window = {"window": min(CorefOptions().window, encoder.max_subwords)}
         options = parse_options(window | recipe.model, CorefOptions)
         settings = _new_settings(options, encoder, documents, [])
         return cls(CorefModel(encoder, options, settings), tokenizer, options)
@@ -126,7 +126,7 @@ class CorefTask(Task[Labelled, CorefExample]):
     def text(record: Labelled) -> str:
         return record.document.text
 
-    def vary(self, example: CorefExample, random: np.random.Generator) -> CorefExample:
+    def augment(self, example: CorefExample, random: np.random.Generator) -> CorefExample:
         """Hide some pieces, and now and then the genre, which users' texts seldom come with."""
         share, mask_id = self.coref_options.piece_masking, self.tokenizer.mask_id
         windows = [
@@ -138,14 +138,14 @@ class CorefTask(Task[Labelled, CorefExample]):
     def collate(self, examples: Sequence[CorefExample]) -> dict[str, Any]:
         windows = [window for example in examples for window in example.windows]
         settings = self.model.settings
-        batch = as_tensors(padded_pieces([window.inputs for window in windows], settings.window))
+        batch = as_tensors(padded_subwords([window.inputs for window in windows], settings.window))
         n_gold = sum(int((window.chains != NO_CHAIN).sum()) for window in windows)
         counts = dict.fromkeys(self.model.loss_weights, n_gold)
         return {**batch, "examples": list(examples), "counts": counts}
 
     def validate(self, records: Sequence[Labelled]) -> dict[str, float]:
-        coref_pass = CorefPass(self.model.settings, self.tokenizer, TorchBackend(self.model))
-        return _scores(records, (coref_pass.read(record.document) for record in records))
+        predictor = CorefPredictor(self.model.settings, self.tokenizer, TorchBackend(self.model))
+        return _scores(records, (predictor.read(record.document) for record in records))
 
     def sample_inputs(self) -> dict[str, Arrays]:
         run, frame = TorchBackend(self.model).run, self.tokenizer.frame

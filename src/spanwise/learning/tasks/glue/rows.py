@@ -9,7 +9,7 @@ from spanwise.errors import DataError
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.datasets.details import GlueMetric, GlueRow
 from spanwise.formats.labels import distinct_labels
-from spanwise.runtime.class_pass import GlueSettings
+from spanwise.runtime.reading.class_predictor import GlueSettings
 
 
 def read_rows(path: Path, reader: DatasetReader) -> list[Labelled]:

@@ -15,13 +15,11 @@ from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.datasets.details import GlueMetric
 from spanwise.formats.datasets.items import require_graded
-from spanwise.learning.batching import as_tensors, padded_pieces
-from spanwise.learning.encoder import Encoder
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.encoders.released import load_pooler
 from spanwise.learning.layers.losses import span_loss
 from spanwise.learning.layers.pooling import PooledClassifier
-from spanwise.learning.recipe import DataSource, Recipe, Section, Share, parse_options
-from spanwise.learning.record_task import RecordTask, Runner
-from spanwise.learning.released import load_pooler
+from spanwise.learning.storage.weights import encoder_of, load_weights
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.glue.rows import (
     class_names,
@@ -32,12 +30,14 @@ from spanwise.learning.tasks.glue.rows import (
     row_of,
     written_class,
 )
-from spanwise.learning.weights import encoder_of, load_weights
+from spanwise.learning.tasks.record_task import RecordTask, Runner
+from spanwise.learning.training.padding import as_tensors, padded_subwords
+from spanwise.learning.training.recipe import DataSource, Recipe, Section, Share, parse_options
 from spanwise.metrics.glue import score_glue_classes, score_similarities
-from spanwise.runtime.class_pass import CLASS_STAGE, GlueSettings
 from spanwise.runtime.folder import ModelFolder
+from spanwise.runtime.reading.class_predictor import CLASS_STAGE, GlueSettings
 from spanwise.text.joined import joined_inputs
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.subwords import SubwordTokenizer
 
 _INPUTS = ("piece_ids", "piece_cases", "piece_segments")
 _SELECTED_BY: dict[GlueMetric, tuple[str, ...]] = {
@@ -67,8 +67,8 @@ class GlueModel(TaskModel):
         if settings.bounds:
             self.head.classify.bias.data.fill_(sum(settings.bounds) / 2)
 
-    def classify(self, **pieces: Tensor) -> tuple[Tensor]:
-        return (self._logits({name: row.unsqueeze(0) for name, row in pieces.items()})[0],)
+    def classify(self, **subwords: Tensor) -> tuple[Tensor]:
+        return (self._logits({name: row.unsqueeze(0) for name, row in subwords.items()})[0],)
 
     def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
         logits, gold = self._logits(batch), batch["gold"]
@@ -113,9 +113,9 @@ class GlueTask(RecordTask[tuple[Arrays, float], GlueOptions, GlueSettings]):
         options = parse_options(recipe.model, GlueOptions)
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
         known = cls.inherited(base)
-        window = options.window or (known.window if known else min(128, encoder.max_pieces))
+        window = options.window or (known.window if known else min(128, encoder.max_subwords))
         encoder.check_window(window)
-        settings = new_settings(records, options.metric, window, encoder.max_pieces, known)
+        settings = new_settings(records, options.metric, window, encoder.max_subwords, known)
         model = cls.build(encoder, settings, options)
         if isinstance(base, str):
             load_pooler(model.head.pooler, base)
@@ -170,7 +170,7 @@ class GlueTask(RecordTask[tuple[Arrays, float], GlueOptions, GlueSettings]):
         return len(example[0]["piece_ids"])
 
     def collate(self, examples: Sequence[tuple[Arrays, float]]) -> dict[str, Any]:
-        batch = padded_pieces([inputs for inputs, _ in examples], self.own_settings.window)
+        batch = padded_subwords([inputs for inputs, _ in examples], self.own_settings.window)
         kind = np.float32 if self.own_settings.bounds else np.int64
         batch["gold"] = np.array([gold for _, gold in examples], dtype=kind)
         return {**as_tensors(batch), "counts": {"label": len(examples)}}
@@ -191,7 +191,7 @@ def _check_shape(records: Sequence[Labelled], settings: GlueSettings) -> None:
 
 
 def _inputs(
-    records: Sequence[Labelled], settings: GlueSettings, tokenizer: PieceTokenizer
+    records: Sequence[Labelled], settings: GlueSettings, tokenizer: SubwordTokenizer
 ) -> list[Arrays]:
     _check_shape(records, settings)
     made = [joined_inputs(tokenizer, row_of(record).texts, settings.window) for record in records]

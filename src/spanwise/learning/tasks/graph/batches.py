@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from spanwise.learning.batching import as_tensors, masked_pieces, padded_pieces
 from spanwise.learning.tasks.graph.examples import GraphExample
 from spanwise.learning.tasks.graph.options import GraphOptions
 from spanwise.learning.tasks.graph.targets import loss_counts, relation_groups, true_labels
-from spanwise.runtime.graph_settings import GraphSettings
-from spanwise.text.pieces import Frame
+from spanwise.learning.training.padding import as_tensors, masked_pieces, padded_subwords
+from spanwise.runtime.extraction.graph_settings import GraphSettings
+from spanwise.text.subwords import Frame
 from spanwise.text.windows import split_inputs
 from spanwise.text.words import Case
 
@@ -44,7 +44,7 @@ def collate(
     """A window has one row of the batch, or several if it is longer than the encoder reads."""
     size = min(settings.window, settings.joint.segment) if settings.joint else settings.window
     segments = [split_inputs(example.inputs, frame, size) for example in examples]
-    batch: dict[str, Any] = padded_pieces([part for parts in segments for part in parts], size)
+    batch: dict[str, Any] = padded_subwords([part for parts in segments for part in parts], size)
     batch["windows"], counts = [], Counter[str]()
     for example, parts in zip(examples, segments, strict=True):
         groups = list(relation_groups(example, settings))

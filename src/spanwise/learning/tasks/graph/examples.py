@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from spanwise.arrays import Arrays, Ints
-from spanwise.decoding.anaphors import LONGEST_DESCRIPTION
+from spanwise.decoding.anaphors import LONGEST_NOMINAL
 from spanwise.decoding.phrases import Phrase
 from spanwise.document import Document, MentionKind
 from spanwise.learning.tasks.graph.labels import relation_index
 from spanwise.metrics.graph import labels_relations
-from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.runtime.extraction.graph_settings import GraphSettings
 from spanwise.text.segmentation import Segmentation, segment
 from spanwise.text.windows import Windowing
 
@@ -30,7 +30,7 @@ class Coverage:
     """What a source labels at all. Its silence on the rest teaches nothing."""
 
     kinds: frozenset[MentionKind]
-    description_labels: frozenset[int]
+    nominal_labels: frozenset[int]
     incomplete: bool = False  # its relations
 
     @staticmethod
@@ -81,7 +81,7 @@ def document_examples(
     """
     words = segment(document.text)
     mentions = _gold_phrases(document, words, settings, notes)
-    pieces = settings.pieces(windowing.tokenizer, words, [phrase for phrase, _ in mentions])
+    subwords = settings.subwords(windowing.tokenizer, words, [phrase for phrase, _ in mentions])
     if document.annotated is not None:
         coverage = replace(coverage, kinds=coverage.kinds.intersection(document.annotated))
     facts = _gold_facts(document, words, settings, soft) if labels_relations(document) else None
@@ -91,7 +91,7 @@ def document_examples(
     for fact in facts or []:
         by_head[fact.head].append(fact)
 
-    for window in windowing.plan(words, pieces):
+    for window in windowing.plan(words, subwords):
         nearby = mentions[bisect_left(firsts, window.start) : bisect_left(firsts, window.end)]
         inside = [(phrase, entity) for phrase, entity in nearby if phrase.last < window.end]
         names = {phrase: entity for phrase, entity in inside if phrase.kind == "name"}
@@ -107,7 +107,7 @@ def document_examples(
         ]
         unplaced.difference_update(visible)
         yield GraphExample(
-            inputs=windowing.inputs(pieces, window),
+            inputs=windowing.inputs(subwords, window),
             words=words,
             extent=range(window.start, window.end),
             names=list(names),
@@ -136,8 +136,8 @@ def _gold_phrases(
             first, last = covering
             if words.starts[first] < mention.start or words.ends[last] > mention.end:
                 notes["mentions widened because they start or end inside a word"] += 1
-            if mention.kind == "nominal" and last - first >= LONGEST_DESCRIPTION:
-                notes[f"unfindable descriptions of more than {LONGEST_DESCRIPTION} words"] += 1
+            if mention.kind == "nominal" and last - first >= LONGEST_NOMINAL:
+                notes[f"unfindable descriptions of more than {LONGEST_NOMINAL} words"] += 1
             elif last - first >= settings.longest_span:
                 notes["unfindable mentions of more words than `model.longest_span`"] += 1
             elif words.sentence[first] != words.sentence[last]:

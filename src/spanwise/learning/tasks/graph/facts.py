@@ -8,8 +8,8 @@ import numpy as np
 from spanwise.document import Document
 from spanwise.learning.tasks.graph.labels import in_terms_of
 from spanwise.metrics.graph import document_facts
+from spanwise.runtime.extraction.graph_settings import RelationType
 from spanwise.runtime.folder import ModelFolder
-from spanwise.runtime.graph_settings import RelationType
 
 _FILE = "seen_facts.npy"
 

@@ -21,8 +21,7 @@ from spanwise.decoding.candidates import keep_candidates
 from spanwise.decoding.compatibility import neighbours
 from spanwise.decoding.layout import membership
 from spanwise.learning.backend import TorchBackend
-from spanwise.learning.batching import tensors_beside
-from spanwise.learning.encoder import Encoder
+from spanwise.learning.encoders.encoder import Encoder
 from spanwise.learning.layers.coarse_to_fine import antecedent_loss
 from spanwise.learning.layers.entity_pairs import AtlopHead
 from spanwise.learning.layers.losses import IGNORED, adaptive_threshold_loss, span_loss
@@ -40,8 +39,9 @@ from spanwise.learning.tasks.graph import targets
 from spanwise.learning.tasks.graph.examples import GraphExample
 from spanwise.learning.tasks.graph.model import ENCODE
 from spanwise.learning.tasks.graph.options import GraphOptions
-from spanwise.runtime.graph_settings import GraphSettings
-from spanwise.runtime.joint_pass import span_words
+from spanwise.learning.training.padding import tensors_beside
+from spanwise.runtime.extraction.graph_settings import GraphSettings
+from spanwise.runtime.extraction.joint_predictor import span_words
 from spanwise.text.segmentation import Segmentation
 
 _STATES: dict[str, tuple[str | None, ...]] = {"states": ("word", None)}
@@ -105,8 +105,8 @@ class JointModel(TaskModel):
     def encode(
         self, piece_ids: Tensor, piece_cases: Tensor, first_pieces: Tensor, last_pieces: Tensor
     ) -> tuple[Tensor]:
-        pieces = self._pieces(piece_ids.unsqueeze(0), piece_cases.unsqueeze(0), None)[0]
-        return (word_states(pieces, first_pieces, last_pieces),)
+        subwords = self._subwords(piece_ids.unsqueeze(0), piece_cases.unsqueeze(0), None)[0]
+        return (word_states(subwords, first_pieces, last_pieces),)
 
     def detect(self, states: Tensor) -> tuple[Tensor]:
         return (self.spans(states[:, : self.encoder.width]),)
@@ -132,7 +132,7 @@ class JointModel(TaskModel):
         return (self.relations(vectors, membership),)
 
     def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
-        encoded = self._pieces(batch["piece_ids"], batch["piece_cases"], batch["mask"])
+        encoded = self._subwords(batch["piece_ids"], batch["piece_cases"], batch["mask"])
         losses = dict.fromkeys(self.loss_weights, torch.zeros((), device=encoded.device))
         segments = iter(encoded.float())
         # The heads' shapes differ with every window, and the CPU compiles a bf16 kernel for each.
@@ -215,7 +215,7 @@ class JointModel(TaskModel):
         }
         return {name: {key: found[name][key] for key in s.axes} for name, s in self.stages.items()}
 
-    def _pieces(self, piece_ids: Tensor, piece_cases: Tensor, mask: Tensor | None) -> Tensor:
+    def _subwords(self, piece_ids: Tensor, piece_cases: Tensor, mask: Tensor | None) -> Tensor:
         """The pipeline's two encoders share nothing. Their states lie side by side."""
         return torch.cat(
             [encoder(piece_ids, piece_cases, mask) for encoder in self.encoders], dim=-1

@@ -7,7 +7,7 @@ from spanwise.document import Document, Relation
 from spanwise.errors import DataError
 from spanwise.formats.labels import distinct_labels
 from spanwise.formats.wikidata import PROPERTY_LABELS
-from spanwise.runtime.graph_settings import RelationType
+from spanwise.runtime.extraction.graph_settings import RelationType
 
 
 def relation_index(types: Sequence[RelationType], relation: Relation | RelationType) -> int | None:

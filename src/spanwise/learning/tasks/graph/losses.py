@@ -13,8 +13,8 @@ from torch import Tensor
 
 from spanwise.arrays import Arrays
 from spanwise.decoding.anaphors import (
-    LONGEST_DESCRIPTION,
-    find_descriptions,
+    LONGEST_NOMINAL,
+    find_nominals,
     find_pronouns,
     in_reading_order,
 )
@@ -23,12 +23,12 @@ from spanwise.decoding.layout import relation_inputs
 from spanwise.decoding.names import clashing_titles, link_inputs
 from spanwise.decoding.phrases import Phrase, mention_inputs
 from spanwise.decoding.references import Referents
-from spanwise.learning.batching import tensors_beside
 from spanwise.learning.layers.losses import binary_loss, partly_labelled_span_loss, span_loss
 from spanwise.learning.layers.references import reference_loss
 from spanwise.learning.layers.spans import rows
 from spanwise.learning.tasks.graph import targets
 from spanwise.learning.tasks.graph.examples import GraphExample
+from spanwise.learning.training.padding import tensors_beside
 
 if TYPE_CHECKING:
     from spanwise.learning.tasks.graph.model import GraphModel
@@ -75,11 +75,9 @@ class WindowLosses:
             classes = targets.span_classes(example, example.names, model.settings.longest_span)
             yield "mention", span_loss(model.spans(self.states), self._tensors(classes))
         if "nominal" in coverage.kinds and model.settings.anaphors:
-            classes = targets.span_classes(
-                example, targets.descriptions(example), LONGEST_DESCRIPTION
-            )
+            classes = targets.span_classes(example, targets.descriptions(example), LONGEST_NOMINAL)
             labels = range(len(model.settings.entity_labels))
-            unlabelled = np.array([False, *(i not in coverage.description_labels for i in labels)])
+            unlabelled = np.array([False, *(i not in coverage.nominal_labels for i in labels)])
             logits = model.descriptions(self.states)
             yield (
                 "description",
@@ -103,7 +101,7 @@ class WindowLosses:
         if "nominal" not in example.coverage.kinds:
             with torch.no_grad():
                 logits = self.model.descriptions(self.states).float().cpu().numpy()
-            found += find_descriptions(example.words, example.extent, logits, example.names + found)
+            found += find_nominals(example.words, example.extent, logits, example.names + found)
         return in_reading_order(found)
 
     def _link_loss(self, names: list[Phrase], vectors: Tensor) -> Tensor:

@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from spanwise.arrays import Arrays
-from spanwise.decoding.anaphors import LONGEST_DESCRIPTION
+from spanwise.decoding.anaphors import LONGEST_NOMINAL
 from spanwise.decoding.antecedents import N_REFERENCE_BUCKETS, reference_inputs
 from spanwise.decoding.layout import relation_inputs
 from spanwise.decoding.names import N_PAIR_FEATURES, link_inputs
 from spanwise.decoding.phrases import KINDS, Phrase, mention_inputs
 from spanwise.learning.backend import TorchBackend
-from spanwise.learning.encoder import Encoder
+from spanwise.learning.encoders.encoder import Encoder
 from spanwise.learning.layers.context import EvidenceScorer, PairAttention
 from spanwise.learning.layers.coreference import LinkScorer
 from spanwise.learning.layers.losses import binary_loss, incomplete_label_loss
@@ -23,7 +23,7 @@ from spanwise.learning.layers.spans import MentionEmbedder, SpanScorer, word_sta
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.graph.losses import WindowLosses
 from spanwise.learning.tasks.graph.options import GraphOptions
-from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.runtime.extraction.graph_settings import GraphSettings
 from spanwise.text.segmentation import Segmentation
 
 ENCODE = Stage(
@@ -180,7 +180,7 @@ class GraphModel(TaskModel):
         }
         if settings.anaphors:
             self.descriptions = SpanScorer(
-                encoder.width, options.link_width, longest=LONGEST_DESCRIPTION, n_labels=n_labels
+                encoder.width, options.link_width, longest=LONGEST_NOMINAL, n_labels=n_labels
             )
             self.references = ReferenceScorer(
                 options.mention_width, options.link_width, n_buckets=N_REFERENCE_BUCKETS
@@ -195,8 +195,8 @@ class GraphModel(TaskModel):
     def encode(
         self, piece_ids: Tensor, piece_cases: Tensor, first_pieces: Tensor, last_pieces: Tensor
     ) -> tuple[Tensor, ...]:
-        pieces = self.encoder(piece_ids.unsqueeze(0), piece_cases.unsqueeze(0))[0]
-        states = word_states(pieces, first_pieces, last_pieces)
+        subwords = self.encoder(piece_ids.unsqueeze(0), piece_cases.unsqueeze(0))[0]
+        states = word_states(subwords, first_pieces, last_pieces)
         descriptions = [self.descriptions(states)] if self.settings.anaphors else []
         return states, self.spans(states), *descriptions
 
@@ -220,8 +220,8 @@ class GraphModel(TaskModel):
         losses = dict.fromkeys(self.loss_weights, torch.zeros((), device=encoded.device))
         # The heads' shapes differ with every window, and the CPU compiles a bf16 kernel for each.
         with torch.autocast("cpu", enabled=False):
-            for pieces, window in zip(encoded.float(), batch["windows"], strict=True):
-                states = self.dropout(word_states(pieces, **window["segments"][0]))
+            for subwords, window in zip(encoded.float(), batch["windows"], strict=True):
+                states = self.dropout(word_states(subwords, **window["segments"][0]))
                 own = WindowLosses(self, states, window["example"], window["groups"])
                 for name, loss in own.all():
                     losses[name] = losses[name] + loss

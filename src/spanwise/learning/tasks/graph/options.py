@@ -5,8 +5,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from spanwise.decoding.compatibility import Pruning
-from spanwise.learning.recipe import Amount, Count, Section, Share
-from spanwise.runtime.graph_settings import Setting, Threshold
+from spanwise.learning.training.recipe import Amount, Count, Section, Share
+from spanwise.runtime.extraction.graph_settings import Setting, Threshold
 
 
 def check_blocks(pair_width: int, block: int) -> None:

@@ -22,7 +22,7 @@ def join_some(
 ) -> list[Document]:
     """The documents, with up to `share` of them joined in pairs that fit one window."""
     drawn = random.permutation(len(documents))[: int(share * len(documents))].tolist()
-    lengths = {index: _n_pieces(documents[index], windowing) for index in drawn}
+    lengths = {index: _n_subwords(documents[index], windowing) for index in drawn}
     waiting = sorted(drawn, key=lengths.__getitem__)
     result = dict(enumerate(documents))
     while len(waiting) > 1:
@@ -47,7 +47,7 @@ def excerpts(
             last = min(first + int(random.integers(_LONGEST_EXCERPT)), n_sentences - 1)
             span = Span(words.sentence_span(first).start, words.sentence_span(last).end)
             part = excerpt(documents[index], span)
-            most = max(windowing.capacity // (_n_pieces(part, windowing) + 1), 1)
+            most = max(windowing.capacity // (_n_subwords(part, windowing) + 1), 1)
             repeated = random.random() < _REPEATED_EXCERPTS
             yield join([part] * int(random.integers(most // 2, most) + 1)) if repeated else part
 
@@ -118,5 +118,5 @@ def _shifted(document: Document, by: int) -> Document:
     return replace(document, entities=entities, relations=relations)
 
 
-def _n_pieces(document: Document, windowing: Windowing) -> int:
+def _n_subwords(document: Document, windowing: Windowing) -> int:
     return len(windowing.tokenizer.split(segment(document.text)).ids)

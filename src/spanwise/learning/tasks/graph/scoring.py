@@ -14,18 +14,18 @@ from spanwise.learning.tasks.graph.facts import read_seen_facts
 from spanwise.learning.tasks.graph.labels import in_terms_of
 from spanwise.metrics.graph import labels_relations, name_chains, name_triples, score_graphs
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.extractor import Extractor
+from spanwise.runtime.extraction.building import build_document
+from spanwise.runtime.extraction.extractor import Extractor
+from spanwise.runtime.extraction.findings import Findings
+from spanwise.runtime.extraction.graph_settings import GraphSettings
+from spanwise.runtime.extraction.relation_predictor import RelationPredictor, S
 from spanwise.runtime.folder import ModelFolder
-from spanwise.runtime.graph_document import build_document
-from spanwise.runtime.graph_reading import Reading
-from spanwise.runtime.graph_settings import GraphSettings
-from spanwise.runtime.relating import RelatingPass, S
 from spanwise.runtime.threads import ordered_map, thread_count
 from spanwise.view.progress import tracked
 
 
 def calibrate_and_score(
-    graph_pass: RelatingPass[S],
+    predictor: RelationPredictor[S],
     documents: Sequence[Document],
     seen_facts: Set[int],
     *,
@@ -33,19 +33,19 @@ def calibrate_and_score(
     given: bool = False,
 ) -> tuple[S, dict[str, float]]:
     """Settings calibrated on the documents, and the documents' scores under them."""
-    settings = graph_pass.settings
+    settings = predictor.settings
     gold = [in_terms_of(settings.relation_types, document) for document in documents]
-    readings = [(d, graph_pass.read_given(d) if given else graph_pass.read(d.text)) for d in gold]
-    judged = [(d, reading) for d, reading in readings if labels_relations(d)]
+    all_findings = [(d, predictor.read_given(d) if given else predictor.read(d.text)) for d in gold]
+    judged = [(d, findings) for d, findings in all_findings if labels_relations(d)]
     if calibrate and any(document.relations for document, _ in judged):
         calibration = fit_calibration(
-            [candidate for _, reading in judged for candidate in reading.candidates.values()],
-            [right for d, reading in judged for right in _verdicts(d, reading, settings)],
+            [candidate for _, findings in judged for candidate in findings.candidates.values()],
+            [right for d, findings in judged for right in _verdicts(d, findings, settings)],
             prior=settings.calibration,
             n_gold=sum(len(name_triples(document)) for document, _ in judged),
         )
         settings = msgspec.structs.replace(settings, calibration=calibration)
-    pairs = [(d, build_document(d, reading, settings)) for d, reading in readings]
+    pairs = [(d, build_document(d, findings, settings)) for d, findings in all_findings]
     return settings, _scores(pairs, seen_facts, given=given)
 
 
@@ -102,9 +102,9 @@ def _scores(
     return {k: v for k, v in scores.items() if not given or k.startswith(("relation", "evidence"))}
 
 
-def _verdicts(gold: Document, reading: Reading, settings: GraphSettings) -> list[bool]:
+def _verdicts(gold: Document, findings: Findings, settings: GraphSettings) -> list[bool]:
     """Whether each candidate is a gold triple."""
-    chains = name_chains(build_document(gold, reading, settings, only=()))
+    chains = name_chains(build_document(gold, findings, settings, only=()))
     keys = [kind.property or kind.label for kind in settings.relation_types]
     wanted = name_triples(gold)
-    return [(chains[h], keys[r], chains[t]) in wanted for h, t, r in reading.candidates]
+    return [(chains[h], keys[r], chains[t]) in wanted for h, t, r in findings.candidates]

@@ -6,8 +6,7 @@ from typing import Any
 from spanwise.decoding.calibration import Calibration
 from spanwise.document import Document
 from spanwise.errors import DataError, UsageError
-from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import parse_inherited
+from spanwise.learning.encoders.encoder import Encoder
 from spanwise.learning.tasks.graph import labels
 from spanwise.learning.tasks.graph.joint_model import JOINT_RELATION_WEIGHTS
 from spanwise.learning.tasks.graph.model import (
@@ -16,7 +15,8 @@ from spanwise.learning.tasks.graph.model import (
     RELATION_LABEL_WEIGHTS,
 )
 from spanwise.learning.tasks.graph.options import GraphOptions, Shape
-from spanwise.runtime.graph_settings import GraphSettings, JointSettings
+from spanwise.learning.training.recipe import parse_inherited
+from spanwise.runtime.extraction.graph_settings import GraphSettings, JointSettings
 
 _DEFAULT_WINDOW = 512
 ATLOP_MOST_RELATIONS = 4
@@ -75,7 +75,7 @@ def new_settings(
 def window_and_overlap(
     window: int | None, overlap: int | None, encoder: Encoder
 ) -> tuple[int, int]:
-    window = window or min(encoder.max_pieces, _DEFAULT_WINDOW)
+    window = window or min(encoder.max_subwords, _DEFAULT_WINDOW)
     overlap = window // 4 if overlap is None else overlap
     if overlap > window // 2:
         raise UsageError(f"`model.overlap` is {overlap}, more than half the window of {window}.")
@@ -91,7 +91,7 @@ def _joint_settings(options: GraphOptions, encoder: Encoder) -> JointSettings | 
             "`model.anaphors`, or the setting."
         )
     own = {key: getattr(options, key) for key in _JOINT_KEYS}
-    segment = min(encoder.max_pieces, _DEFAULT_WINDOW)
+    segment = min(encoder.max_subwords, _DEFAULT_WINDOW)
     return JointSettings(setting=options.setting, segment=segment, **own)
 
 

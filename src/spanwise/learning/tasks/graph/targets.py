@@ -12,7 +12,7 @@ from spanwise.decoding.mentions import candidate_spans
 from spanwise.decoding.phrases import Phrase
 from spanwise.learning.layers.losses import IGNORED
 from spanwise.learning.tasks.graph.examples import GraphExample
-from spanwise.runtime.graph_settings import GraphSettings
+from spanwise.runtime.extraction.graph_settings import GraphSettings
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,11 +15,10 @@ from spanwise.arrays import Arrays
 from spanwise.document import Document
 from spanwise.errors import UsageError
 from spanwise.formats.datasets import DatasetReader
-from spanwise.learning.architecture import architecture_file, read_architecture
 from spanwise.learning.backend import TorchBackend
-from spanwise.learning.data import warn_of_notes
-from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import DataSource, Recipe, parse_options
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.storage.architecture import architecture_file, read_architecture
+from spanwise.learning.storage.weights import encoder_of, load_weights
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.graph import batches, facts, remix, scoring
 from spanwise.learning.tasks.graph.documents import read_graphs
@@ -33,14 +32,15 @@ from spanwise.learning.tasks.graph.setup import (
     new_settings,
     replaced_weights,
 )
-from spanwise.learning.weights import encoder_of, load_weights
+from spanwise.learning.training.data import warn_of_notes
+from spanwise.learning.training.recipe import DataSource, Recipe, parse_options
 from spanwise.metrics.graph import labels_names
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.extractor_passes import pass_for
+from spanwise.runtime.extraction.graph_settings import GraphSettings, Setting
+from spanwise.runtime.extraction.loading import predictor_for
 from spanwise.runtime.folder import ModelFolder
-from spanwise.runtime.graph_settings import GraphSettings, Setting
-from spanwise.text.pieces import PieceTokenizer
 from spanwise.text.segmentation import segment
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.view.console import say
 from spanwise.view.progress import tracked
 
@@ -53,7 +53,7 @@ class GraphTask(Task[Document, GraphExample]):
     metrics = (*headline_metrics, "mention_f1", "relation_ign_f1", "evidence_f1")
 
     model: GraphModel | JointModel
-    tokenizer: PieceTokenizer
+    tokenizer: SubwordTokenizer
     graph_options: GraphOptions
     graph_settings: GraphSettings
     seen_facts: set[int]
@@ -174,7 +174,7 @@ class GraphTask(Task[Document, GraphExample]):
     def text(record: Document) -> str:
         return record.text
 
-    def vary(self, example: GraphExample, random: np.random.Generator) -> GraphExample:
+    def augment(self, example: GraphExample, random: np.random.Generator) -> GraphExample:
         return batches.add_noise(
             example,
             random,
@@ -188,20 +188,20 @@ class GraphTask(Task[Document, GraphExample]):
 
     def validate(self, records: Sequence[Document]) -> dict[str, float]:
         settings, calibrate = self._starting_settings, self.graph_options.calibrate
-        graph_pass = pass_for(settings)(settings, self.tokenizer, TorchBackend(self.model))
+        predictor = predictor_for(settings)(settings, self.tokenizer, TorchBackend(self.model))
         self.graph_settings, scores = scoring.calibrate_and_score(
-            graph_pass, records, self.seen_facts, calibrate=calibrate
+            predictor, records, self.seen_facts, calibrate=calibrate
         )
         return scores
 
     def sample_inputs(self) -> dict[str, Arrays]:
         words = segment("I saw it.\n\nWe did so, a lot.")
-        pieces, windowing = (
+        subwords, windowing = (
             self.tokenizer.split(words),
             self.graph_settings.windowing(self.tokenizer),
         )
-        windowing = replace(windowing, size=self.model.encoder.max_pieces)
-        encode = windowing.inputs(pieces, next(windowing.plan(words, pieces)))
+        windowing = replace(windowing, size=self.model.encoder.max_subwords)
+        encode = windowing.inputs(subwords, next(windowing.plan(words, subwords)))
         return self.model.sample_inputs(encode, words)
 
     def resolved_options(self) -> dict[str, Any]:

@@ -8,17 +8,17 @@ from spanwise.arrays import Arrays
 from spanwise.document import Document, Mention, Span
 from spanwise.errors import DataError
 from spanwise.formats.datasets.details import PronounProblem
-from spanwise.text.grammar import her_is_possessive
-from spanwise.text.pieces import PieceTokenizer
-from spanwise.text.pronouns import PERSON_LABELS, PRONOUNS
+from spanwise.text.english.grammar import her_is_possessive
+from spanwise.text.english.pronouns import PERSON_LABELS, PRONOUNS
 from spanwise.text.segmentation import segment
+from spanwise.text.subwords import SubwordTokenizer
 
 # Data sets copy a candidate with the capital that it had in its own place.
 _DETERMINERS = frozenset("the a an his her its their my our your some someone this that".split())
 
 
 def cloze_inputs(
-    text: str, pronoun: Span, candidates: Sequence[str], tokenizer: PieceTokenizer, size: int
+    text: str, pronoun: Span, candidates: Sequence[str], tokenizer: SubwordTokenizer, size: int
 ) -> tuple[list[Arrays], bool]:
     """One input for each candidate, and whether they have the whole text. All have one context."""
     before, after = text[: pronoun.start], text[pronoun.end :]
@@ -28,11 +28,13 @@ def cloze_inputs(
     filled = []
     for candidate in (_fitted(candidate, opens) for candidate in candidates):
         words = segment(before + candidate + after)
-        pieces = tokenizer.split(words, leading_space=False)
+        subwords = tokenizer.split(words, leading_space=False)
         covered = words.covering_words(len(before), len(before) + len(candidate))
         if covered is None:
             raise DataError(f"the candidate {candidate!r} has no word.")
-        filled.append((pieces, int(pieces.first[covered[0]]), int(pieces.last[covered[1]]) + 1))
+        filled.append(
+            (subwords, int(subwords.first[covered[0]]), int(subwords.last[covered[1]]) + 1)
+        )
 
     frame = tokenizer.frame
     room = (
@@ -41,13 +43,13 @@ def cloze_inputs(
     if room < 0:
         raise DataError("a candidate is longer than `model.window`.")
     n_before = max(start for _, start, _ in filled)
-    n_after = max(len(pieces.ids) - end for pieces, _, end in filled)
+    n_after = max(len(subwords.ids) - end for subwords, _, end in filled)
     right = min(n_after, max(room // 4, room - n_before))  # an antecedent mostly comes first
     inputs = []
-    for pieces, start, end in filled:
+    for subwords, start, end in filled:
         kept = slice(max(start - room + right, 0), end + right)
-        ids = np.concatenate([frame.prefix, pieces.ids[kept], frame.suffix])
-        cases = np.concatenate([0 * frame.prefix, pieces.cases[kept], 0 * frame.suffix])
+        ids = np.concatenate([frame.prefix, subwords.ids[kept], frame.suffix])
+        cases = np.concatenate([0 * frame.prefix, subwords.cases[kept], 0 * frame.suffix])
         places = np.arange(start, end) - kept.start + len(frame.prefix)
         targets = ids[places]
         ids[places], cases[places] = tokenizer.mask_id or 0, 0

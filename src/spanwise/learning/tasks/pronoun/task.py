@@ -18,18 +18,18 @@ from spanwise.errors import DataError, ModelError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.datasets.details import PronounProblem
 from spanwise.formats.datasets.items import details_of, require_graded
-from spanwise.formats.verdict_scores import gap_scores
-from spanwise.learning.batching import as_tensors, padded_pieces, padded_rows
-from spanwise.learning.encoder import Encoder
-from spanwise.learning.masked_lm import MaskedLmEncoder
-from spanwise.learning.recipe import Amount, DataSource, Recipe, Section, parse_options
-from spanwise.learning.record_task import RecordTask, Runner
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.encoders.masked_lm import MaskedLmEncoder
+from spanwise.learning.storage.weights import saved_encoder
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.pronoun.candidates import cloze_inputs, rivals
-from spanwise.learning.weights import saved_encoder
-from spanwise.runtime.extractor import Extractor
+from spanwise.learning.tasks.record_task import RecordTask, Runner
+from spanwise.learning.training.padding import as_tensors, padded_rows, padded_subwords
+from spanwise.learning.training.recipe import Amount, DataSource, Recipe, Section, parse_options
+from spanwise.runtime.extraction.extractor import Extractor
 from spanwise.runtime.folder import ModelFolder
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.scoring.verdicts import gap_scores
+from spanwise.text.subwords import SubwordTokenizer
 
 _SCORE = Stage(
     {
@@ -49,9 +49,9 @@ class PronounSettings(Section, frozen=True, kw_only=True):
     divisor: Literal["pieces", "window", "one"] = "pieces"
     rivals: Literal["tagged", "given"] = "tagged"
 
-    def scale(self, n_pieces: int) -> float:
+    def scale(self, n_subwords: int) -> float:
         """What a candidate's summed loss is multiplied by."""
-        return 1 / {"pieces": n_pieces, "window": self.window, "one": 1}[self.divisor]
+        return 1 / {"pieces": n_subwords, "window": self.window, "one": 1}[self.divisor]
 
 
 class PronounOptions(PronounSettings, frozen=True, kw_only=True):
@@ -80,8 +80,8 @@ class PronounModel(TaskModel):
         states = self.encoder(batch["piece_ids"], batch["piece_cases"], batch["mask"])
         rows, targets = batch["rows"], batch["targets"]
         logits = self.encoder.vocabulary_logits(padded_rows(states[rows, batch["places"]]))
-        pieces = functional.cross_entropy(logits[: len(rows)].float(), targets, reduction="none")
-        losses = pieces.new_zeros(len(states)).index_add(0, rows, pieces) * batch["scales"]
+        subwords = functional.cross_entropy(logits[: len(rows)].float(), targets, reduction="none")
+        losses = subwords.new_zeros(len(states)).index_add(0, rows, subwords) * batch["scales"]
         problems = losses.split(batch["n_candidates"])  # the right candidate stands first
         hinges = [(self._margin + own[0] - own[1:]).relu().mean() for own in problems]
         return {
@@ -118,7 +118,7 @@ class PronounTask(RecordTask[list[Arrays], PronounOptions, PronounSettings]):
             )
         else:
             raise ModelError(f"The model {base.path} has no masked-LM head. Use one such as BERT.")
-        usual = known or PronounSettings(window=min(PronounSettings().window, encoder.max_pieces))
+        usual = known or PronounSettings(window=min(PronounSettings().window, encoder.max_subwords))
         given = msgspec.to_builtins(usual) | recipe.model
         options = parse_options(given, PronounOptions)
         encoder.check_window(options.window)
@@ -181,7 +181,7 @@ class PronounTask(RecordTask[list[Arrays], PronounOptions, PronounSettings]):
     def collate(self, examples: Sequence[list[Arrays]]) -> dict[str, Any]:
         rows = [inputs for example in examples for inputs in example]
         batch, sizes = (
-            padded_pieces(rows, self.own_settings.window),
+            padded_subwords(rows, self.own_settings.window),
             [len(r["places"]) for r in rows],
         )
         batch |= {name: np.concatenate([r[name] for r in rows]) for name in ("places", "targets")}
@@ -211,7 +211,7 @@ def _inputs(
     records: Sequence[Labelled],
     candidates: Sequence[Sequence[str]],
     settings: PronounSettings,
-    tokenizer: PieceTokenizer,
+    tokenizer: SubwordTokenizer,
 ) -> list[list[Arrays]]:
     made, cut = [], 0
     for record, own in zip(records, candidates, strict=True):

@@ -11,13 +11,13 @@ import numpy as np
 
 from spanwise.arrays import Arrays, Ints
 from spanwise.decoding.answer_parts import BEGINS, INSIDE
-from spanwise.learning.batching import as_tensors, padded_pieces
 from spanwise.learning.layers.losses import IGNORED
 from spanwise.learning.tasks.reader.examples import reply_cells, reply_words, training_windowing
 from spanwise.learning.tasks.reader.records import ReaderRecord
-from spanwise.runtime.reader_pass import Passage
-from spanwise.runtime.reader_settings import ReaderSettings
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.learning.training.padding import as_tensors, padded_subwords
+from spanwise.runtime.reading.settings import ReaderSettings
+from spanwise.runtime.reading.span_predictor import Passage
+from spanwise.text.subwords import SubwordTokenizer
 
 _MOST_TAGGINGS = 1000
 
@@ -33,7 +33,7 @@ class QaExample:
 
 
 def record_examples(
-    record: ReaderRecord, settings: ReaderSettings, tokenizer: PieceTokenizer, notes: Counter[str]
+    record: ReaderRecord, settings: ReaderSettings, tokenizer: SubwordTokenizer, notes: Counter[str]
 ) -> Iterator[QaExample]:
     """Of alternative answers, the first is learned. A window without it teaches "no answer"."""
     passage = Passage.of(record.document.text, tokenizer)
@@ -48,14 +48,14 @@ def record_examples(
         parts = (
             _occurrences(passage, replies) if settings.head == "tags" else [[r] for r in replies]
         )
-        for window in windowing.plan(passage.words, passage.pieces):
-            inputs = windowing.inputs(passage.pieces, window)
+        for window in windowing.plan(passage.words, passage.subwords):
+            inputs = windowing.inputs(passage.subwords, window)
             cells = (reply_cells(places, window, inputs) for places in parts)
             yield QaExample(inputs, list(filter(None, cells)))
 
 
 def collate(examples: Sequence[QaExample], window: int, n_tags: int | None) -> dict[str, Any]:
-    batch: dict[str, Any] = padded_pieces([example.inputs for example in examples], window)
+    batch: dict[str, Any] = padded_subwords([example.inputs for example in examples], window)
     if n_tags:
         batch["starts"] = [int(example.inputs["first_pieces"][0]) for example in examples]
         batch["taggings"] = [right_taggings(example, n_tags) for example in examples]

@@ -15,21 +15,28 @@ from torch import Tensor
 
 from spanwise.errors import DataError
 from spanwise.formats.datasets import DatasetReader
-from spanwise.learning.architecture import architecture_file, read_architecture
-from spanwise.learning.data import warn_of_notes
-from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import Count, DataSource, Recipe, Section, Share, parse_options
-from spanwise.learning.released import load_head, released_head
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.encoders.released import load_head, released_head
+from spanwise.learning.storage.architecture import architecture_file, read_architecture
+from spanwise.learning.storage.weights import encoder_of, load_weights
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.qa.examples import QaExample, collate, record_examples
 from spanwise.learning.tasks.qa.heads import CountHead, SpanHead, TagHead
 from spanwise.learning.tasks.reader.model import READ
 from spanwise.learning.tasks.reader.reading import ReadingTask
 from spanwise.learning.tasks.reader.records import ReaderRecord
-from spanwise.learning.weights import encoder_of, load_weights
+from spanwise.learning.training.data import warn_of_notes
+from spanwise.learning.training.recipe import (
+    Count,
+    DataSource,
+    Recipe,
+    Section,
+    Share,
+    parse_options,
+)
 from spanwise.runtime.folder import ModelFolder
-from spanwise.runtime.reader import DEFAULT_READER
-from spanwise.runtime.reader_settings import ReaderSettings
+from spanwise.runtime.reading.reader import DEFAULT_READER
+from spanwise.runtime.reading.settings import ReaderSettings
 from spanwise.view.progress import tracked
 
 _UNTUNED_MARGIN = -1.0  # SpanBERT's threshold of 1, where dev has nothing to tune it on
@@ -106,7 +113,7 @@ class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
         questions = [question for record in records for question in record.document.questions]
         answers = (answer for question in questions for answer in question.answers)
         usual: dict[str, Any] = {"head": "tags" if any(a.parts for a in answers) else "span"}
-        usual["window"] = min(QaOptions().window, encoder.max_pieces)
+        usual["window"] = min(QaOptions().window, encoder.max_subwords)
         weights: dict[str, Tensor] = {}
         own, margin = _own_options(base), _UNTUNED_MARGIN
         if isinstance(base, str):
@@ -149,7 +156,7 @@ class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
         warn_of_notes(source, notes)
         return found
 
-    def vary(self, example: QaExample, random: np.random.Generator) -> QaExample:
+    def augment(self, example: QaExample, random: np.random.Generator) -> QaExample:
         """The counting head learns a sample of the spans where they are more than it counts."""
         if self.reader_options.head != "count":
             return example
@@ -191,7 +198,7 @@ def _settings(options: QaOptions, encoder: Encoder, margin: float) -> ReaderSett
         head=options.head,
         window=options.window,
         find_window=options.window,
-        max_window=encoder.max_pieces,
+        max_window=encoder.max_subwords,
         longest_span=options.longest_span,
         stride=options.stride,
         question_pieces=options.question_pieces,

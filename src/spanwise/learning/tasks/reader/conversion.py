@@ -5,13 +5,13 @@ import tempfile
 from pathlib import Path
 
 from spanwise.errors import ModelError
-from spanwise.learning.encoder import Encoder
-from spanwise.learning.export import export_model
-from spanwise.learning.recipe import Recipe
-from spanwise.learning.released import released_head
-from spanwise.learning.saving import save_model
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.encoders.released import released_head
+from spanwise.learning.storage.export import export_model
+from spanwise.learning.storage.saving import save_model
 from spanwise.learning.tasks.qa.task import QaTask
 from spanwise.learning.tasks.reader.task import ReaderTask
+from spanwise.learning.training.recipe import Recipe
 from spanwise.runtime.folder import MANIFEST
 from spanwise.view.console import say
 

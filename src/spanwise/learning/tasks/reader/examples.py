@@ -9,18 +9,18 @@ import numpy as np
 
 from spanwise.arrays import Arrays
 from spanwise.errors import DataError, UsageError
-from spanwise.learning.batching import as_tensors, padded_pieces
 from spanwise.learning.tasks.reader.options import PmrLoss, ReaderOptions
 from spanwise.learning.tasks.reader.records import ReaderRecord
+from spanwise.learning.training.padding import as_tensors, padded_subwords
 from spanwise.metrics.labels import labelled_spans
-from spanwise.runtime.reader_pass import Passage, query_windowing
-from spanwise.runtime.reader_settings import (
+from spanwise.runtime.reading.settings import (
     ReaderSettings,
     class_query,
     entity_query,
     option_query,
 )
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.runtime.reading.span_predictor import Passage, query_windowing
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.windows import Window, Windowing
 
 
@@ -70,7 +70,7 @@ def record_examples(
     record: ReaderRecord,
     queries: Iterator[Query],
     settings: ReaderSettings,
-    tokenizer: PieceTokenizer,
+    tokenizer: SubwordTokenizer,
     notes: Counter[str],
 ) -> Iterator[ReaderExample]:
     """A window without the whole reply is an example of there being none."""
@@ -78,8 +78,8 @@ def record_examples(
     for query in queries:
         windowing = training_windowing(record, settings, tokenizer, query.text, query.finding)
         replies = reply_words(passage, query.spans or [], settings.longest_span, notes)
-        for window in windowing.plan(passage.words, passage.pieces):
-            inputs = windowing.inputs(passage.pieces, window)
+        for window in windowing.plan(passage.words, passage.subwords):
+            inputs = windowing.inputs(passage.subwords, window)
             cells = reply_cells(replies, window, inputs)
             extracts = query.spans is not None
             yield ReaderExample(inputs, cells if extracts else None, query.relevant or bool(cells))
@@ -88,7 +88,7 @@ def record_examples(
 def training_windowing(
     record: ReaderRecord,
     settings: ReaderSettings,
-    tokenizer: PieceTokenizer,
+    tokenizer: SubwordTokenizer,
     query: str,
     finding: bool = False,
 ) -> Windowing:
@@ -124,7 +124,7 @@ def reply_cells(
 
 
 def collate(examples: Sequence[ReaderExample], window: int, loss: PmrLoss) -> dict[str, Any]:
-    batch = padded_pieces([example.inputs for example in examples], window)
+    batch = padded_subwords([example.inputs for example in examples], window)
     text = np.zeros_like(batch["mask"])
     gold = np.zeros((*text.shape, text.shape[1]), dtype=bool)
     for row, example in enumerate(examples):

@@ -6,13 +6,13 @@ from typing import Any
 import msgspec
 from torch import Tensor
 
-from spanwise.learning.encoder import Encoder
+from spanwise.learning.encoders.encoder import Encoder
 from spanwise.learning.layers.extractors import PmrExtractor, StartEndExtractor
 from spanwise.learning.layers.losses import binary_loss, ranking_loss
 from spanwise.learning.layers.spans import span_grid
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.reader.options import PmrLoss, ReaderOptions
-from spanwise.runtime.reader_settings import ReaderSettings
+from spanwise.runtime.reading.settings import ReaderSettings
 
 READ = Stage(
     {

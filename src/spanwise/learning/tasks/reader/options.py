@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from spanwise.learning.recipe import Count, Section, Share
+from spanwise.learning.training.recipe import Count, Section, Share
 
 PmrLoss = Literal["ranking", "paper", "released"]
 

@@ -20,11 +20,11 @@ from spanwise.learning.tasks.reader.examples import training_windowing
 from spanwise.learning.tasks.reader.records import ReaderRecord, reader_records, sample_shots
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.folder import ModelFolder
-from spanwise.runtime.reader_pass import Passage, query_windowing
-from spanwise.runtime.reader_passes import load_pass, pass_for
-from spanwise.runtime.reader_settings import ReaderSettings
+from spanwise.runtime.reading.loading import load_predictor, predictor_for
+from spanwise.runtime.reading.settings import ReaderSettings
+from spanwise.runtime.reading.span_predictor import Passage, query_windowing
 from spanwise.runtime.threads import thread_count
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.subwords import SubwordTokenizer
 
 
 class _Windowed(Protocol):
@@ -45,7 +45,7 @@ Model = TypeVar("Model", bound=TaskModel)
 @dataclass
 class ReadingTask(Task[ReaderRecord, Example], Generic[Example, Options, Model]):
     model: Model
-    tokenizer: PieceTokenizer
+    tokenizer: SubwordTokenizer
     reader_options: Options
     reader_settings: ReaderSettings
 
@@ -98,7 +98,7 @@ class ReadingTask(Task[ReaderRecord, Example], Generic[Example, Options, Model])
 
     def validate(self, records: Sequence[ReaderRecord]) -> dict[str, float]:
         settings = self.reader_settings
-        reader = pass_for(settings, self.tokenizer, TorchBackend(self.model))
+        reader = predictor_for(settings, self.tokenizer, TorchBackend(self.model))
         predictions = scoring.predict_all(reader, as_known(records, settings))
         if self.reader_options.min_margin is None and scoring.can_fit_min_margin(predictions):
             settings = msgspec.structs.replace(
@@ -110,8 +110,8 @@ class ReadingTask(Task[ReaderRecord, Example], Generic[Example, Options, Model])
     def sample_inputs(self) -> dict[str, Arrays]:
         passage = Passage.of("I saw it, a lot.", self.tokenizer)
         windowing = query_windowing(self.reader_settings, self.tokenizer, "?")
-        window = next(windowing.plan(passage.words, passage.pieces))
-        return {"read": windowing.inputs(passage.pieces, window)}
+        window = next(windowing.plan(passage.words, passage.subwords))
+        return {"read": windowing.inputs(passage.subwords, window)}
 
     def resolved_options(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self.reader_options))
@@ -128,7 +128,9 @@ def as_known(records: Sequence[ReaderRecord], settings: ReaderSettings) -> list[
 def _predict(
     folder: ModelFolder, records: Sequence[ReaderRecord], backend: BackendName | None, device: str
 ) -> tuple[list[scoring.Prediction], float]:
-    reader = load_pass(folder, backend=backend, device=device, threads=thread_count(None, device))
+    reader = load_predictor(
+        folder, backend=backend, device=device, threads=thread_count(None, device)
+    )
     settings = reader.settings
     if settings.head != "pmr" and any(r.entity_labels or r.class_labels for r in records):
         raise ModelError(

@@ -15,9 +15,9 @@ from spanwise.learning.tasks.reader.records import ReaderRecord
 from spanwise.metrics.answer_sets import score_answer_sets
 from spanwise.metrics.answers import answer_scores, part_texts, score_answers
 from spanwise.metrics.labels import labelled_spans, score_classes, score_entities
-from spanwise.runtime.reader_pass import Passage, ReaderPass
-from spanwise.runtime.reader_results import as_answer, classified, with_entities
-from spanwise.runtime.reader_settings import option_query
+from spanwise.runtime.reading.results import as_answer, classified, with_entities
+from spanwise.runtime.reading.settings import option_query
+from spanwise.runtime.reading.span_predictor import Passage, SpanPredictor
 from spanwise.runtime.threads import ordered_map
 from spanwise.view.progress import tracked
 
@@ -41,12 +41,12 @@ class Prediction:
         return replace(self.document, questions=questions)
 
 
-def predict_all(reader: ReaderPass, records: Sequence[ReaderRecord]) -> list[Prediction]:
+def predict_all(reader: SpanPredictor, records: Sequence[ReaderRecord]) -> list[Prediction]:
     made = ordered_map(lambda record: _predict(reader, record), records, threads=reader.threads)
     return [prediction for _, prediction in zip(tracked(records, "Reading"), made, strict=True)]
 
 
-def _predict(reader: ReaderPass, record: ReaderRecord) -> Prediction:
+def _predict(reader: SpanPredictor, record: ReaderRecord) -> Prediction:
     gold = record.document
     passage = Passage.of(gold.text, reader.tokenizer)
     document = Document(gold.text, id=gold.id, meta=gold.meta, unlabelled=gold.unlabelled)

@@ -10,10 +10,9 @@ import msgspec
 import numpy as np
 
 from spanwise.errors import UsageError, warn
-from spanwise.learning.data import warn_of_notes
-from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import DataSource, Recipe, parse_options
-from spanwise.learning.released import load_head, released_head
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.encoders.released import load_head, released_head
+from spanwise.learning.storage.weights import load_weights
 from spanwise.learning.tasks.reader.examples import (
     ReaderExample,
     collate,
@@ -24,11 +23,12 @@ from spanwise.learning.tasks.reader.model import Architecture, HeadShape, Reader
 from spanwise.learning.tasks.reader.options import ReaderOptions
 from spanwise.learning.tasks.reader.reading import ReadingTask, as_known
 from spanwise.learning.tasks.reader.records import ReaderRecord
-from spanwise.learning.weights import load_weights
+from spanwise.learning.training.data import warn_of_notes
+from spanwise.learning.training.recipe import DataSource, Recipe, parse_options
 from spanwise.runtime.folder import ARCHITECTURE, ModelFolder
-from spanwise.runtime.reader import DEFAULT_READER
-from spanwise.runtime.reader_settings import Head, ReaderSettings
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.runtime.reading.reader import DEFAULT_READER
+from spanwise.runtime.reading.settings import Head, ReaderSettings
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.view.progress import tracked
 
 # PMR's lengths for questions and for entities, and the usual longest answer.
@@ -69,7 +69,7 @@ class ReaderTask(ReadingTask[ReaderExample, ReaderOptions, ReaderModel]):
 
     @classmethod
     def released(
-        cls, encoder: Encoder, tokenizer: PieceTokenizer, head: Head, weights: dict[str, Any]
+        cls, encoder: Encoder, tokenizer: SubwordTokenizer, head: Head, weights: dict[str, Any]
     ) -> Self:
         """Another tool's checkpoint as it is, with the head that was found in it."""
         options, settings = ReaderOptions(), _default_settings(head, encoder)
@@ -123,9 +123,9 @@ def _with_head(
 def _default_settings(head: Head, encoder: Encoder) -> ReaderSettings:
     return ReaderSettings(
         head=head,
-        window=min(_WINDOW, encoder.max_pieces),
+        window=min(_WINDOW, encoder.max_subwords),
         find_window=_FIND_WINDOW,
-        max_window=encoder.max_pieces,
+        max_window=encoder.max_subwords,
         longest_span=_LONGEST_SPAN,
     )
 

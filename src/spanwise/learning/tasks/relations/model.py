@@ -5,16 +5,16 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from spanwise.learning.encoder import Encoder
+from spanwise.learning.encoders.encoder import Encoder
 from spanwise.learning.layers.entity_pairs import AtlopHead, BilinearHead
 from spanwise.learning.layers.losses import adaptive_threshold_loss, binary_loss
 from spanwise.learning.layers.spans import rows, span_means
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.relations.options import RelationsOptions
-from spanwise.runtime.given_pass import DISTANCE_BUCKETS
+from spanwise.runtime.extraction.given_predictor import DISTANCE_BUCKETS
 
 _Axes = dict[str, tuple[str | None, ...]]
-_PIECES: _Axes = {
+_SUBWORDS: _Axes = {
     "piece_ids": ("piece",),
     "piece_cases": ("piece",),
     "mention_starts": ("mention",),
@@ -22,14 +22,14 @@ _PIECES: _Axes = {
 _ENTITIES: _Axes = {"vectors": ("mention", None), "membership": ("entity", "mention")}
 _STAGES = {
     "atlop": {
-        "encode": Stage(_PIECES, ("vectors", "states", "attention")),
+        "encode": Stage(_SUBWORDS, ("vectors", "states", "attention")),
         "relate": Stage(
             _ENTITIES | {"states": ("piece", None), "attention": ("mention", None, "piece")},
             ("relation_logits",),
         ),
     },
     "corefbert": {
-        "encode": Stage(_PIECES | {"mention_ends": ("mention",)}, ("vectors",)),
+        "encode": Stage(_SUBWORDS | {"mention_ends": ("mention",)}, ("vectors",)),
         "relate": Stage(_ENTITIES | {"distances": ("entity", "entity")}, ("relation_logits",)),
     },
 }

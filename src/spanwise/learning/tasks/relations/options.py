@@ -4,9 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from spanwise.learning.recipe import Amount, Count, Section, Share
 from spanwise.learning.tasks.graph.options import check_blocks
-from spanwise.runtime.given_pass import Head
+from spanwise.learning.training.recipe import Amount, Count, Section, Share
+from spanwise.runtime.extraction.given_predictor import Head
 
 
 class Shape(Section, frozen=True, kw_only=True):

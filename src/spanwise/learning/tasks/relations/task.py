@@ -16,11 +16,10 @@ from spanwise.decoding.calibration import Calibration
 from spanwise.document import Document
 from spanwise.errors import DataError, UsageError, warn
 from spanwise.formats.datasets import DatasetReader
-from spanwise.learning.architecture import architecture_file, read_architecture
 from spanwise.learning.backend import TorchBackend
-from spanwise.learning.batching import as_tensors, masked_pieces, padded_pieces
-from spanwise.learning.encoder import Encoder
-from spanwise.learning.recipe import DataSource, Recipe, parse_inherited, parse_options
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.storage.architecture import architecture_file, read_architecture
+from spanwise.learning.storage.weights import encoder_of, load_weights
 from spanwise.learning.task import Task
 from spanwise.learning.tasks.graph import facts, labels, scoring
 from spanwise.learning.tasks.graph.documents import read_graphs
@@ -29,13 +28,19 @@ from spanwise.learning.tasks.graph.setup import ATLOP_MOST_RELATIONS, window_and
 from spanwise.learning.tasks.graph.targets import relation_groups
 from spanwise.learning.tasks.relations.model import LABEL_WEIGHTS, RelationsModel
 from spanwise.learning.tasks.relations.options import RelationsOptions, Shape
-from spanwise.learning.weights import encoder_of, load_weights
+from spanwise.learning.training.padding import as_tensors, masked_pieces, padded_subwords
+from spanwise.learning.training.recipe import DataSource, Recipe, parse_inherited, parse_options
 from spanwise.metrics.graph import labels_relations
 from spanwise.runtime.backend import BackendName
+from spanwise.runtime.extraction.given_entities import as_names
+from spanwise.runtime.extraction.given_predictor import (
+    GivenPredictor,
+    GivenSettings,
+    entity_inputs,
+    mention_subwords,
+)
 from spanwise.runtime.folder import ModelFolder
-from spanwise.runtime.given import as_names
-from spanwise.runtime.given_pass import GivenPass, GivenSettings, entity_inputs, mention_pieces
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.view.progress import tracked
 
 _LONGEST_MENTION = 16  # in words: a window's end leaves this much to the next one
@@ -49,7 +54,7 @@ class RelationsTask(Task[Document, GraphExample]):
     metrics = (*headline_metrics, "relation_ign_f1")
 
     model: RelationsModel
-    tokenizer: PieceTokenizer
+    tokenizer: SubwordTokenizer
     own_options: RelationsOptions
     own_settings: GivenSettings
     seen_facts: set[int]
@@ -171,11 +176,11 @@ class RelationsTask(Task[Document, GraphExample]):
     def text(record: Document) -> str:
         return record.text
 
-    def vary(self, example: GraphExample, random: np.random.Generator) -> dict[str, Any]:
+    def augment(self, example: GraphExample, random: np.random.Generator) -> dict[str, Any]:
         """The window's arrays, with some pieces hidden and with this step's unrelated pairs."""
         share, mask_id = self.own_options.piece_masking, self.tokenizer.mask_id
         inputs = masked_pieces(example.inputs, random, share=share, mask_id=mask_id)
-        inputs |= mention_pieces(example.names, inputs, offset=example.offset)
+        inputs |= mention_subwords(example.names, inputs, offset=example.offset)
         groups = [
             entity_inputs(example.entities, inputs, group.names)[1]
             | {"gold": (gold := group.relations > 0), "counted": self._counted(gold, random)}
@@ -184,14 +189,16 @@ class RelationsTask(Task[Document, GraphExample]):
         return {**inputs, "groups": groups}
 
     def collate(self, examples: Sequence[dict[str, Any]]) -> dict[str, Any]:
-        batch = padded_pieces(examples, self.own_settings.window) | {"windows": list(examples)}
+        batch = padded_subwords(examples, self.own_settings.window) | {"windows": list(examples)}
         entities = sum(len(group["gold"]) for example in examples for group in example["groups"])
         return {**as_tensors(batch), "counts": {"relation": entities}}
 
     def validate(self, records: Sequence[Document]) -> dict[str, float]:
-        given_pass = GivenPass(self._starting_settings, self.tokenizer, TorchBackend(self.model))
+        predictor = GivenPredictor(
+            self._starting_settings, self.tokenizer, TorchBackend(self.model)
+        )
         self.own_settings, scores = scoring.calibrate_and_score(
-            given_pass, records, self.seen_facts, calibrate=self.own_options.calibrate, given=True
+            predictor, records, self.seen_facts, calibrate=self.own_options.calibrate, given=True
         )
         return scores
 

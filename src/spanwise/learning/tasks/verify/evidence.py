@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from spanwise.corpus.similarity import Bm25
+from spanwise.corpus.prepare.similarity import Bm25
 from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
 from spanwise.formats.datasets.details import Claim, Evidence

@@ -19,19 +19,26 @@ from spanwise.formats.datasets.claims import LABELS, readable
 from spanwise.formats.datasets.details import Claim, Evidence, EvidenceId
 from spanwise.formats.datasets.items import require_graded
 from spanwise.formats.records import dump_json
-from spanwise.learning.batching import as_tensors, padded_pieces
-from spanwise.learning.encoder import Encoder
+from spanwise.learning.encoders.encoder import Encoder
+from spanwise.learning.encoders.released import load_pooler
 from spanwise.learning.layers.kernel_graph import KernelGraph
-from spanwise.learning.recipe import Count, DataSource, Recipe, Section, Share, parse_options
-from spanwise.learning.record_task import RecordTask, Runner
-from spanwise.learning.released import load_pooler
+from spanwise.learning.storage.weights import encoder_of, load_weights
 from spanwise.learning.task import Stage, TaskModel
+from spanwise.learning.tasks.record_task import RecordTask, Runner
 from spanwise.learning.tasks.verify.evidence import read_claims
-from spanwise.learning.weights import encoder_of, load_weights
+from spanwise.learning.training.padding import as_tensors, padded_subwords
+from spanwise.learning.training.recipe import (
+    Count,
+    DataSource,
+    Recipe,
+    Section,
+    Share,
+    parse_options,
+)
 from spanwise.metrics.claims import MOST_EVIDENCE, Verdict, score_claims
 from spanwise.runtime.folder import ModelFolder
 from spanwise.text.joined import joined_inputs
-from spanwise.text.pieces import PieceTokenizer
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.view.progress import tracked
 
 _INPUTS = ("piece_ids", "piece_cases", "piece_segments", "piece_sides", "mask")
@@ -106,7 +113,7 @@ class VerifyTask(RecordTask[tuple[Nodes, int], VerifyOptions, VerifySettings]):
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
         known = cls.inherited(base)
         usual = known or VerifySettings(
-            labels=[], window=min(_WINDOW, encoder.max_pieces), nodes=MOST_EVIDENCE
+            labels=[], window=min(_WINDOW, encoder.max_subwords), nodes=MOST_EVIDENCE
         )
         found = {str(_claim(record).label) for record in records}
         ordered = [label for label in LABELS if label in found] + sorted(found - set(LABELS))
@@ -150,7 +157,7 @@ class VerifyTask(RecordTask[tuple[Nodes, int], VerifyOptions, VerifySettings]):
 
     def collate(self, examples: Sequence[tuple[Nodes, int]]) -> dict[str, Any]:
         claims = [nodes for nodes, _ in examples]
-        batch = padded_pieces(
+        batch = padded_subwords(
             [node for nodes in claims for node in nodes], self.own_settings.window
         )
         batch["gold"] = np.array([gold for _, gold in examples])
@@ -162,7 +169,7 @@ class VerifyTask(RecordTask[tuple[Nodes, int], VerifyOptions, VerifySettings]):
         nodes = [
             joined_inputs(self.tokenizer, parts, self.own_settings.window)[0] for parts in texts
         ]
-        return {"verify": padded_pieces(nodes, _longest(nodes))}
+        return {"verify": padded_subwords(nodes, _longest(nodes))}
 
 
 def _claim(record: Labelled) -> Claim:
@@ -175,7 +182,7 @@ def _longest(nodes: Nodes) -> int:
 
 
 def _nodes(
-    records: Sequence[Labelled], settings: VerifySettings, tokenizer: PieceTokenizer
+    records: Sequence[Labelled], settings: VerifySettings, tokenizer: SubwordTokenizer
 ) -> list[Nodes]:
     """A claim with no evidence is one node with an empty sentence."""
     claims, cut, crowded = [], 0, 0
@@ -207,7 +214,7 @@ def _verdicts(
 
     def judge(pair: tuple[Labelled, Nodes]) -> tuple[str, list[EvidenceId]]:
         evidence, nodes = _claim(pair[0]).evidence or (), pair[1]
-        scores = runner.backend.run("verify", padded_pieces(nodes, _longest(nodes)))
+        scores = runner.backend.run("verify", padded_subwords(nodes, _longest(nodes)))
         ranked = [
             evidence[i] for i in np.argsort(-scores["node_scores"], kind="stable") if evidence
         ]

@@ -1,0 +1,1 @@
+"""Pre-training corpora, from Wikipedia and from plain text."""

@@ -1,0 +1,1 @@
+"""spanwise as a component of other frameworks."""

@@ -1,0 +1,1 @@
+"""A trained model as a folder: its weights, its card and its ONNX export."""

@@ -1,0 +1,1 @@
+"""The one training loop, with its recipe, data, schedule and checkpoints."""

@@ -1,0 +1,140 @@
+"""A training run from start to end: check, prepare, train, save, export."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+from accelerate import Accelerator
+
+from spanwise.errors import DataError, UsageError, require_extra
+from spanwise.formats.files import check_output, claimed, write_atomically
+from spanwise.learning.storage.card import inherit_card, model_card
+from spanwise.learning.storage.export import export_model
+from spanwise.learning.storage.saving import save_model
+from spanwise.learning.tasks import task_named
+from spanwise.learning.training import checkpoints
+from spanwise.learning.training.data import read_data
+from spanwise.learning.training.hardware import accelerated, describe
+from spanwise.learning.training.recipe import Recipe, Section, parse_options
+from spanwise.learning.training.schedule import Schedule
+from spanwise.learning.training.trainer import Trainer
+from spanwise.runtime.folder import (
+    CARD,
+    MANIFEST,
+    RECIPE,
+    ModelFolder,
+    find_model,
+)
+from spanwise.view.console import say
+
+_FEWEST_TO_SELECT = 30  # on fewer held-out records, the best epoch is only the luckiest
+
+
+def run_training(
+    recipe: Recipe, output: Path, *, data_dir: Path, overwrite: bool
+) -> dict[str, float]:
+    kind = task_named(recipe.task)
+    check_recipe(recipe, kind.options, kind.metrics)
+    check_output(output, unfinished=checkpoints.FOLDER, finished=[MANIFEST], overwrite=overwrite)
+    data = read_data(kind, recipe, data_dir)
+    base = find_base(recipe, output)
+    if isinstance(base, ModelFolder):
+        recipe = msgspec.structs.replace(recipe, card=inherit_card(recipe.card, base))
+
+    with accelerated(recipe.device, recipe.precision) as accelerator:
+        leads = accelerator.is_main_process
+        torch.manual_seed(recipe.seed)
+        task = kind.start(recipe, base, [record for records in data.train for record in records])
+        recipe = msgspec.structs.replace(recipe, model=task.resolved_options())
+        for encoder in task.model.encoders:
+            encoder.prepare(recipe, accelerator.device.type)
+        random = np.random.default_rng(recipe.seed)
+        groups = [
+            task.examples(*pair, random) for pair in zip(data.train, recipe.train, strict=True)
+        ]
+        examples = [example for group in groups for example in group]
+        if not examples:
+            paths = ", ".join(source.path for source in recipe.train)
+            raise DataError(f"{paths}: no record gives the task {recipe.task} anything to learn.")
+        task.check(data.dev)
+        schedule = Schedule(
+            [task.length(example) for example in examples],
+            [index for index, group in enumerate(groups) for _ in group],
+            recipe,
+            processes=accelerator.num_processes,
+            enough_steps=task.enough_steps if task.continues(base) else None,
+        )
+        identity = recipe.identity() | {"data": data.checksum, "steps": schedule.total_steps}
+        saved = checkpoints.Checkpoints(output, identity)
+
+        with claimed_run(saved, accelerator, overwrite=overwrite):
+            if leads:
+                say(
+                    f"Training {recipe.task} from {recipe.base} on {len(examples):,} examples for "
+                    f"{schedule.total_steps:,} steps ({describe(accelerator)}). "
+                    f"Dev: {len(data.dev):,} records from {data.dev_origin}."
+                )
+            trainer = Trainer(
+                task,
+                examples,
+                data.dev,
+                schedule=schedule,
+                recipe=recipe,
+                checkpoints=saved,
+                accelerator=accelerator,
+                keep_last=len(data.dev) < _FEWEST_TO_SELECT
+                and not (recipe.dev or recipe.select_by or recipe.patience),
+            )
+            state = trainer.fit(score_first=task.continues(base))
+            if not leads:
+                return {}
+
+            scores = task.validate(data.dev)
+            write_atomically(output / CARD, model_card(output.name, recipe, data, state, scores))
+            write_atomically(output / RECIPE, recipe.to_toml())
+            folder = save_model(task, output, name=recipe.task, language=recipe.card.language)
+            if recipe.export != "none":
+                export_model(task, folder, recipe.export)
+            if trainer.finished:
+                saved.clear()
+            say(f"Saved the weights of step {state.best_step:,} in {output}.")
+            return scores
+
+
+def check_recipe(recipe: Recipe, options: type[Section], metrics: Sequence[str]) -> None:
+    parse_options(recipe.model, options)
+    if recipe.select_by not in (None, *metrics):
+        raise UsageError(f"`select_by` is {recipe.select_by!r}. Choose from: {', '.join(metrics)}.")
+    if recipe.tensorboard:
+        require_extra("tensorboard", "Logging to TensorBoard")
+
+
+def find_base(recipe: Recipe, output: Path) -> ModelFolder | str:
+    """A spanwise model to train further, or else the name of a Hugging Face encoder."""
+    if recipe.base is None:
+        raise UsageError(f"The task {recipe.task} needs an encoder. Give one with --base.")
+    path = find_model(recipe.base)
+    if path is None:
+        return recipe.base
+    if path.resolve() == output.resolve():
+        raise UsageError(f"{output} is both the base and the output. Choose another output folder.")
+    is_encoder = (path / "config.json").exists() and not (path / MANIFEST).exists()
+    return str(path) if is_encoder else ModelFolder.open(path)
+
+
+@contextmanager
+def claimed_run(
+    saved: checkpoints.Checkpoints, accelerator: Accelerator, *, overwrite: bool
+) -> Iterator[None]:
+    """The output folder, locked by the first process and ready for checkpoints."""
+    leads = accelerator.is_main_process
+    with claimed(saved.output) if leads else nullcontext():
+        if leads:
+            if overwrite and not saved.resumable():
+                saved.clear()
+            (saved.output / checkpoints.FOLDER).mkdir(exist_ok=True)
+        accelerator.wait_for_everyone()
+        yield

@@ -1,0 +1,1 @@
+"""`Extractor`, and a predictor for each kind of model that it runs."""

@@ -1,0 +1,189 @@
+"""The front door for graphs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from spanwise.document import UNTYPED, Document
+from spanwise.errors import UsageError
+from spanwise.formats.records import nearest
+from spanwise.limits import MAX_CHARACTERS
+from spanwise.runtime.backend import BackendName
+from spanwise.runtime.extraction.building import build_document
+from spanwise.runtime.extraction.coref_predictor import CorefPredictor
+from spanwise.runtime.extraction.given_entities import GivenEntity, as_entities
+from spanwise.runtime.extraction.graph_settings import GraphSettings
+from spanwise.runtime.extraction.loading import load_predictor
+from spanwise.runtime.extraction.relation_predictor import RelationPredictor
+from spanwise.runtime.folder import open_model
+from spanwise.runtime.texts import TextGate, checked_score
+from spanwise.runtime.threads import ordered_map, thread_count
+
+# A coreference model, as far as labels and cuts go.
+_CHAINS_ONLY = GraphSettings(
+    entity_labels=[UNTYPED], relation_types=[], window=16, overlap=0, longest_span=1
+)
+
+
+class _Abandoned(Exception):
+    """Ends a worker whose result nobody waits for any more."""
+
+
+class Extractor:
+    """Finds entities, chains and relations. Get one with `load`; threads may share it."""
+
+    def __init__(self, predictor: RelationPredictor[Any] | CorefPredictor, gate: TextGate) -> None:
+        self._predictor, self._gate = predictor, gate
+        self._graph: GraphSettings = (
+            _CHAINS_ONLY if isinstance(predictor, CorefPredictor) else predictor.settings
+        )
+
+    @classmethod
+    def load(
+        cls,
+        model: str | os.PathLike[str] = "graph-en",
+        *,
+        backend: BackendName | None = None,
+        device: str = "cpu",
+        threads: int | None = None,
+        max_characters: int = MAX_CHARACTERS,
+    ) -> Extractor:
+        """Load a model of entities or relations: a bundled name, a model folder or a hub id.
+
+        The ONNX export runs by default. `backend="torch"`, or a `device` such as "cuda", needs
+        the train extra. On the CPU, `threads` changes the speed and never the result.
+        """
+        threads, folder = thread_count(threads, device), open_model(model)
+        predictor = load_predictor(folder, backend=backend, device=device, threads=threads)
+        return cls(predictor, TextGate(folder.manifest.language, max_characters))
+
+    @property
+    def entity_labels(self) -> list[str]:
+        return list(self._graph.entity_labels)
+
+    @property
+    def relation_labels(self) -> list[str]:
+        return [relation.label for relation in self._graph.relation_types]
+
+    @property
+    def min_score(self) -> float:
+        """The default cut for relations, chosen for the best F1 on the model's dev data."""
+        return self._graph.calibration.min_score
+
+    def extract(
+        self,
+        text: str | Document,
+        *,
+        min_score: float | None = None,
+        relations: Iterable[str] | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> Document:
+        """Read a text of any length. Given a `Document`, keep its text, id and meta.
+
+        `min_score` replaces the default cut for relations. `relations` keeps only those labels or
+        Wikidata ids. `progress` is called with the number of characters read since its last call.
+        """
+        return self._extract(text, checked_score(min_score), self._indices(relations), progress)
+
+    def extract_many(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        min_score: float | None = None,
+        relations: Iterable[str] | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> Iterator[Document]:
+        """Stream `extract` over several threads, in order. Those threads call `progress`."""
+        if isinstance(texts, str):
+            raise TypeError("extract_many takes an iterable of texts; for one text, call extract.")
+        return self._stream(texts, checked_score(min_score), self._indices(relations), progress)
+
+    def relate(
+        self,
+        text: str | Document,
+        entities: Iterable[GivenEntity] | None = None,
+        *,
+        min_score: float | None = None,
+        relations: Iterable[str] | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> Document:
+        """Find the relations between entities that you have already, and keep those as they are.
+
+        An entity is an `Entity`, a `(start, end)` or `(start, end, label)`, or a list of such
+        tuples for several mentions. Without `entities`, those of the `Document` are taken.
+        """
+        if isinstance(self._predictor, CorefPredictor) or not self._graph.relation_types:
+            raise UsageError("This model knows no relations, so it cannot relate entities.")
+        if entities is None and (isinstance(text, str) or "entities" in text.unlabelled):
+            raise UsageError("`relate` needs entities: give them, or a Document that has them.")
+        cut, only = checked_score(min_score), self._indices(relations)
+        source = self._gate.admit(text)
+        own = text.entities if isinstance(text, Document) else []
+        source = replace(
+            source, entities=as_entities(source.text, own if entities is None else entities)
+        )
+        findings = self._predictor.read_given(source, progress)
+        return build_document(source, findings, self._graph, min_score=cut, only=only)
+
+    def _stream(
+        self,
+        texts: Iterable[str | Document],
+        min_score: float | None,
+        only: set[int] | None,
+        progress: Callable[[int], None] | None,
+    ) -> Iterator[Document]:
+        wanted = True
+
+        def advance(characters: int) -> None:
+            if not wanted:  # or Ctrl-C would wait for a whole book
+                raise _Abandoned
+            if progress:
+                progress(characters)
+
+        try:
+            yield from ordered_map(
+                lambda text: self._extract(text, min_score, only, advance),
+                texts,
+                threads=self._predictor.threads,
+            )
+        finally:
+            wanted = False
+
+    def _extract(
+        self,
+        text: str | Document,
+        min_score: float | None,
+        only: set[int] | None,
+        progress: Callable[[int], None] | None,
+    ) -> Document:
+        source = self._gate.admit(text)
+        if isinstance(self._predictor, CorefPredictor):
+            return self._predictor.read(source, progress)
+        findings = self._predictor.read(source.text, progress)
+        return build_document(source, findings, self._graph, min_score=min_score, only=only)
+
+    def _indices(self, relations: Iterable[str] | None) -> set[int] | None:
+        if relations is None:
+            return None
+        types = self._graph.relation_types
+        indices = set()
+        for name in [relations] if isinstance(relations, str) else relations:
+            matches = {
+                index
+                for index, known in enumerate(types)
+                if _folded(name) in (_folded(known.label), _folded(known.property or known.label))
+            }
+            if not matches:
+                meant = nearest(name, self.relation_labels)
+                choices = f"It knows: {', '.join(sorted(self.relation_labels)) or 'none'}."
+                hint = f"Did you mean {meant!r}?" if meant else choices
+                raise UsageError(f"The model has no relation {name!r}. {hint}")
+            indices |= matches
+        return indices
+
+
+def _folded(label: str) -> str:
+    return label.strip().casefold().replace("_", " ")

@@ -1,0 +1,1 @@
+"""Benchmarks' files to metrics, and predictions to their submission formats."""

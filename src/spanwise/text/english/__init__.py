@@ -1,0 +1,1 @@
+"""What holds for English only: pronouns, a little grammar, and resolved text."""
