@@ -15,16 +15,17 @@ from spanwise.document import (
 )
 from spanwise.errors import DataError, ModelError, SpanwiseError, SpanwiseWarning, UsageError
 from spanwise.graph import Graph
+from spanwise.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from spanwise.corpus.merging import merge
+    from spanwise.corpus.run import extract_corpus
     from spanwise.formats.exports.table import save
     from spanwise.formats.inputs import read_files
     from spanwise.learning.api import train
     from spanwise.runtime.extraction.extractor import Extractor
     from spanwise.runtime.reading.reader import Reader
 
-__version__ = "0.1.0"
 __all__ = [
     "Answer",
     "Classification",
@@ -42,6 +43,7 @@ __all__ = [
     "SpanwiseError",
     "SpanwiseWarning",
     "UsageError",
+    "extract_corpus",
     "merge",
     "read_files",
     "save",
@@ -52,6 +54,7 @@ __all__ = [
 _HOMES = {
     "Extractor": "spanwise.runtime.extraction.extractor",
     "Reader": "spanwise.runtime.reading.reader",
+    "extract_corpus": "spanwise.corpus.run",
     "merge": "spanwise.corpus.merging",
     "save": "spanwise.formats.exports.table",
     "read_files": "spanwise.formats.inputs",

@@ -1,7 +1,5 @@
 """spanwise extract"""
 
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -9,7 +7,6 @@ from typer import Option
 import spanwise
 from spanwise.cli import options
 from spanwise.document import Document
-from spanwise.errors import UsageError
 from spanwise.limits import MAX_CHARACTERS, MAX_UNPACKED_MB
 
 
@@ -47,12 +44,8 @@ def extract(
 ) -> None:
     """Find entities, coreference chains and relations in texts."""
     from spanwise.cli.job import Job
-    from spanwise.corpus.extraction import Extraction, fingerprint, worth_processes
-    from spanwise.corpus.journal import journal_for
     from spanwise.formats.exports.table import DOCUMENT_EXPORTS
     from spanwise.formats.inputs import InputReader
-    from spanwise.runtime.folder import bundled_names, open_model
-    from spanwise.runtime.texts import TextGate
     from spanwise.view.tables import print_document
 
     job = Job(
@@ -64,33 +57,21 @@ def extract(
         show=print_document,
         exports=DOCUMENT_EXPORTS,
     )
-    kept = job.output and (job.output.is_file() or job.output.is_dir() or not job.output.exists())
-    if resume and not kept:
-        raise UsageError("--resume needs the file that the interrupted run wrote to, as -o PATH.")
-    folder = open_model(model)
-    extractor = spanwise.Extractor.load(
-        folder.path, backend=backend, device=device, threads=threads, max_characters=max_characters
+    # Counting the texts ahead would hold back the results of a stream.
+    may_choose = not threads and "-" not in inputs
+    spanwise.extract_corpus(
+        job.texts(),
+        job.output,
+        write=job.write,
+        resume=resume,
+        model=model,
+        min_score=min_score,
+        relations=relation or None,
+        processes=processes or ("auto" if may_choose else None),
+        scheduler=scheduler,
+        threads=threads,
+        backend=backend,
+        device=device,
+        max_characters=max_characters,
+        progress=job.bar.advance,
     )
-    is_local = model not in bundled_names() and Path(model).expanduser().exists()
-    name, only = str(folder.path.resolve()) if is_local else model, relation and tuple(relation)
-    work = Extraction(name, fingerprint(folder), backend, device, min_score, only or None)
-    work.on_threads(extractor, [])  # a wrong flag is refused before any input is read
-
-    def results(texts: Iterator[Document]) -> Iterator[Document]:
-        spread = bool(scheduler) or (processes or 1) > 1
-        if not (scheduler or processes or threads) and device == "cpu" and "-" not in inputs:
-            spread, texts = worth_processes(texts)
-        if not spread:
-            yield from work.on_threads(extractor, texts, job.bar.advance)
-            return
-        admitted = map(TextGate(folder.manifest.language, max_characters).admit, texts)
-        yield from work.on_workers(
-            admitted, job.bar.advance, processes=processes, scheduler=scheduler
-        )
-
-    if not (job.output and kept):
-        job.write(results(job.texts()))
-        return
-    settings = repr((spanwise.__version__, work.fingerprint, backend, device, min_score, only))
-    with journal_for(job.output, settings, resume=resume) as journal:
-        job.write(journal.results(job.texts(), results, job.bar.advance))

@@ -1,23 +1,27 @@
 """spanwise score"""
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from spanwise.cli import options
 from spanwise.cli.evaluate import print_scores
 from spanwise.limits import MAX_UNPACKED_MB
+from spanwise.runtime.tasks import SCORERS
+
+if TYPE_CHECKING:
+    _Metric = str
+else:
+    _Metric = Literal[tuple(SCORERS)]
 
 
 def score(
     metric: Annotated[
-        Literal["squad", "quoref", "coref", "docred", "fever", "gap", "tacred", "ner"],
+        _Metric,
         Argument(
             metavar="METRIC",
-            help="squad, quoref, coref, docred, fever, gap, tacred (and SemEval) or ner.",
+            help=f"One of {', '.join(SCORERS)}. tacred also scores SemEval.",
         ),
     ],
     gold: Annotated[Path, Argument(help="The labelled file, or a folder of them.")],
@@ -35,20 +39,8 @@ def score(
 ) -> None:
     """Score a file of predictions, with no model; prints one JSON object."""
     from spanwise.formats.datasets import DatasetReader
-    from spanwise.scoring.answers import score_quoref, score_squad
-    from spanwise.scoring.relations import score_docred, score_tacred
-    from spanwise.scoring.submissions import score_coreference, score_tagging
-    from spanwise.scoring.verdicts import score_fever, score_gap
 
-    reader = DatasetReader(max_unpacked_mb=max_unpacked_mb)
-    scorers: dict[str, Callable[[Path, Path, DatasetReader], dict[str, float]]] = {
-        "squad": score_squad,
-        "quoref": score_quoref,
-        "coref": partial(score_coreference, singletons=singletons),
-        "docred": partial(score_docred, train=train),
-        "fever": score_fever,
-        "gap": score_gap,
-        "tacred": partial(score_tacred, negative_label=negative_label),
-        "ner": score_tagging,
-    }
-    print_scores(scorers[metric](gold, predictions, reader), digits=4)
+    scorer, reader = SCORERS[metric], DatasetReader(max_unpacked_mb=max_unpacked_mb)
+    flags = {"singletons": singletons, "train": train, "negative_label": negative_label}
+    scores = scorer.score(gold, predictions, reader, **{name: flags[name] for name in scorer.flags})
+    print_scores(scores, digits=4)

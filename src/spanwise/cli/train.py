@@ -8,15 +8,13 @@ from typer import Argument, Option
 import spanwise
 from spanwise.cli import options, recipe_flags
 from spanwise.cli.evaluate import print_scores
+from spanwise.runtime.tasks import TASKS
 
 
 def train(
     task: Annotated[
         str,
-        Argument(
-            metavar="TASK",
-            help="graph, coref, relations, sentence-relations, reader, qa, glue, verify, pronoun.",
-        ),
+        Argument(metavar="TASK", help=f"{', '.join(TASKS)}."),
     ],
     output: recipe_flags.Output,
     train: Annotated[

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from itertools import chain
 
@@ -16,11 +16,24 @@ from spanwise.runtime.extraction.loading import load_predictor
 from spanwise.runtime.folder import MANIFEST, ModelFolder, open_model
 from spanwise.runtime.texts import TextGate
 from spanwise.runtime.threads import core_count, thread_count
+from spanwise.version import __version__
 
 _BATCH_CHARACTERS = 10_000  # about half a second of work
 # Below these, starting processes costs more than they gain over threads.
 _ENOUGH_CHARACTERS, _ENOUGH_TEXTS = 300_000, 8
 _LOADING = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """The keyword arguments of `Extractor.extract_many`, by their names.
+
+    They are pickled for the workers, and their `repr` is in the journal's fingerprint. So a field
+    holds what decides the result: a file's content or checksum, and not just its path.
+    """
+
+    min_score: float | None = None
+    relations: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +44,12 @@ class Extraction:
     fingerprint: str
     backend: BackendName | None
     device: str
-    min_score: float | None
-    relations: tuple[str, ...] | None
+    options: Options
+
+    @property
+    def identity(self) -> str:
+        """Equal for two runs that give the same results, wherever their model lies."""
+        return repr((__version__, replace(self, model="")))
 
     def __call__(self, texts: list[Document]) -> list[Document]:
         with _LOADING:
@@ -45,9 +62,8 @@ class Extraction:
         texts: Iterable[Document],
         progress: Callable[[int], None] | None = None,
     ) -> Iterator[Document]:
-        return extractor.extract_many(
-            texts, min_score=self.min_score, relations=self.relations, progress=progress
-        )
+        options = {field.name: getattr(self.options, field.name) for field in fields(self.options)}
+        return extractor.extract_many(texts, **options, progress=progress)
 
     def on_workers(
         self,

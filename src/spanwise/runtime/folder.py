@@ -92,14 +92,17 @@ class ModelFolder:
 
     def settings(self, task: str, schema: type[T]) -> T:
         if self.manifest.task != task:
-            raise ModelError(
-                f"The model {self.path} was trained for the task {self.manifest.task!r}, "
-                f"and this needs a {task!r} model."
-            )
+            raise self.other_task(task)
         try:
             return msgspec.convert(self.manifest.settings, schema)
         except msgspec.ValidationError as error:
             raise self.damaged(f"the settings in {MANIFEST}: {explain(error)}") from None
+
+    def other_task(self, needed: str) -> ModelError:
+        return ModelError(
+            f"The model {self.path} was trained for the task {self.manifest.task!r}, "
+            f"and this needs a {needed!r} model."
+        )
 
     def damaged(self, cause: str) -> ModelError:
         return _damaged(self.path, cause)

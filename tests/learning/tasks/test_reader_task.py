@@ -19,8 +19,9 @@ from spanwise.learning.backend import TorchBackend
 from spanwise.learning.tasks.reader.scoring import Prediction, submission
 from spanwise.learning.tasks.reader.task import ReaderTask
 from spanwise.learning.training.recipe import load_recipe
+from spanwise.runtime.reading.passage import Passage
 from spanwise.runtime.reading.settings import option_query
-from spanwise.runtime.reading.span_predictor import Passage, query_windowing
+from spanwise.runtime.reading.span_predictor import query_windowing
 
 from helpers import (
     FIRMS,

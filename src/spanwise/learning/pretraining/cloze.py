@@ -18,7 +18,7 @@ from spanwise.learning.pretraining.masking import (
 )
 from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.training.padding import as_tensors, padded_subwords
-from spanwise.runtime.reading.span_predictor import Passage
+from spanwise.runtime.reading.passage import Passage
 from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.windows import Window, Windowing
 

@@ -10,7 +10,7 @@ from spanwise.document import Document
 from spanwise.learning.pretraining.cloze import choose_window
 from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.tasks.reader.examples import ReaderExample, collate, reply_cells
-from spanwise.runtime.reading.span_predictor import Passage
+from spanwise.runtime.reading.passage import Passage
 from spanwise.text.segmentation import segment
 from spanwise.text.subwords import Frame, SubwordTokenizer
 from spanwise.text.windows import Windowing

@@ -1,39 +1,20 @@
-"""The table of tasks. A new task is a `Task` subclass and a line here."""
+"""The tasks' training code. `runtime/tasks.py` has the table of them."""
 
 from typing import Any
 
 from spanwise.errors import ModelError, UsageError
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.task import Task
-from spanwise.learning.tasks.coref.task import CorefTask
-from spanwise.learning.tasks.glue.task import GlueTask
-from spanwise.learning.tasks.graph.task import GraphTask
-from spanwise.learning.tasks.pronoun.task import PronounTask
-from spanwise.learning.tasks.qa.task import QaTask
-from spanwise.learning.tasks.reader.task import ReaderTask
-from spanwise.learning.tasks.relations.task import RelationsTask
-from spanwise.learning.tasks.sentence_relations import SentenceRelationsTask
-from spanwise.learning.tasks.verify.task import VerifyTask
 from spanwise.learning.training.hardware import choose_device
 from spanwise.runtime.folder import ModelFolder
-
-TASKS: dict[str, type[Task[Any, Any]]] = {
-    "graph": GraphTask,
-    "coref": CorefTask,
-    "relations": RelationsTask,
-    "sentence-relations": SentenceRelationsTask,
-    "reader": ReaderTask,
-    "qa": QaTask,
-    "glue": GlueTask,
-    "verify": VerifyTask,
-    "pronoun": PronounTask,
-}
+from spanwise.runtime.tasks import TASKS
 
 
 def task_named(name: str) -> type[Task[Any, Any]]:
     if name not in TASKS:
         raise UsageError(f"There is no task {name!r}. Choose from: {', '.join(TASKS)}.")
-    return TASKS[name]
+    task: type[Task[Any, Any]] = TASKS[name].training.load()
+    return task
 
 
 def task_of(folder: ModelFolder) -> type[Task[Any, Any]]:
@@ -42,7 +23,7 @@ def task_of(folder: ModelFolder) -> type[Task[Any, Any]]:
             f"The model {folder.path} is for the task {folder.manifest.task!r}, which this "
             "spanwise does not know. Upgrade spanwise."
         )
-    return TASKS[folder.manifest.task]
+    return task_named(folder.manifest.task)
 
 
 def load_torch_backend(folder: ModelFolder, device: str) -> TorchBackend:

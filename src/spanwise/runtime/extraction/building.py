@@ -1,40 +1,70 @@
-"""From a model's reading, in words and logits, to a document, in characters and scores."""
+"""From a model's findings, in words and logits, to a document, in characters and scores."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from spanwise.decoding.relations import RelationCandidate
 from spanwise.document import Document, Entity, Mention, Relation, best_name
 from spanwise.runtime.extraction.findings import Findings, FoundMention
 from spanwise.runtime.extraction.graph_settings import GraphSettings
+from spanwise.runtime.extraction.predictor import Selection
 from spanwise.text.english.pronouns import title_at
 from spanwise.text.segmentation import Segmentation
 
 _DIGITS = 4
+_ALL = Selection()
+
+
+class Scored(NamedTuple):
+    candidate: RelationCandidate
+    score: float
 
 
 def build_document(
-    source: Document,
-    findings: Findings,
-    settings: GraphSettings,
-    *,
-    min_score: float | None = None,
-    only: Collection[int] | None = None,
+    source: Document, findings: Findings, settings: GraphSettings, selection: Selection = _ALL
 ) -> Document:
-    """Entities come in order of their first name, and relations from the surest down.
+    """The source's text, id and meta, with the entities and the relations that are selected."""
+    scored = score_candidates(findings, settings, selection.only)
+    threshold = selection.min_score
+    kept = above(scored, settings.calibration.min_score if threshold is None else threshold)
+    return replace(
+        source,
+        entities=build_entities(findings, settings),
+        relations=build_relations(kept, findings.words, settings),
+        unlabelled=frozenset(),
+        annotated=None,
+    )
 
-    The text, id and meta are the source's. `only` holds indices of relation types to keep.
-    """
-    entities = findings.given
-    if entities is None:
-        chains = _chains(findings, settings.reference_threshold)
-        entities = [_entity(i, chain, findings.words, settings) for i, chain in enumerate(chains)]
 
-    cut = settings.calibration.min_score if min_score is None else min_score
+def score_candidates(
+    findings: Findings, settings: GraphSettings, only: Collection[int] | None = None
+) -> list[Scored]:
+    """Calibrated scores, rounded as they are written. `only` holds indices of relation types."""
     candidates = [c for c in findings.candidates.values() if only is None or c.relation in only]
     scores = np.round(settings.calibration.scores(candidates), _DIGITS).tolist()
+    return list(map(Scored, candidates, scores))
+
+
+def above(scored: Iterable[Scored], threshold: float) -> list[Scored]:
+    return [one for one in scored if one.score >= threshold]
+
+
+def build_entities(findings: Findings, settings: GraphSettings) -> list[Entity]:
+    """The caller's own, or else the chains in order of their first name."""
+    if findings.given is not None:
+        return findings.given
+    chains = _chains(findings, settings.reference_threshold)
+    return [_entity(i, chain, findings.words, settings) for i, chain in enumerate(chains)]
+
+
+def build_relations(
+    scored: Iterable[Scored], words: Segmentation, settings: GraphSettings
+) -> list[Relation]:
+    """From the highest score down."""
     relations = [
         Relation(
             head=candidate.head,
@@ -42,15 +72,11 @@ def build_document(
             label=settings.relation_types[candidate.relation].label,
             property=settings.relation_types[candidate.relation].property,
             score=score,
-            evidence=[findings.words.characters(*cited) for cited in candidate.evidence],
+            evidence=[words.characters(*cited) for cited in candidate.evidence],
         )
-        for candidate, score in zip(candidates, scores, strict=True)
-        if score >= cut
+        for candidate, score in scored
     ]
-    relations.sort(key=lambda r: (-(r.score or 0), r.head, r.tail, r.label))
-    return replace(
-        source, entities=entities, relations=relations, unlabelled=frozenset(), annotated=None
-    )
+    return sorted(relations, key=lambda r: (-(r.score or 0), r.head, r.tail, r.label))
 
 
 def _chains(findings: Findings, threshold: float) -> list[list[FoundMention]]:

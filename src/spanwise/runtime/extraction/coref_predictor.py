@@ -1,6 +1,8 @@
 """Coarse-to-fine coreference from left to right: a window's spans choose among earlier spans."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from spanwise.decoding.mentions import sigmoid
 from spanwise.document import UNTYPED, Document, Entity, Mention, best_name
 from spanwise.runtime.backend import Backend
 from spanwise.runtime.extraction.coref_settings import CorefSettings
+from spanwise.runtime.extraction.graph_settings import RelationType
+from spanwise.runtime.extraction.predictor import Selection
 from spanwise.runtime.extraction.windows import Progress, encoded_windows
 from spanwise.text.english.kinds import guess_kind
 from spanwise.text.segmentation import Segmentation, segment
@@ -36,6 +40,21 @@ class CorefPredictor:
     tokenizer: SubwordTokenizer
     backend: Backend
     threads: int = 1
+    name: str = "in training"
+
+    entity_labels: ClassVar[Sequence[str]] = (UNTYPED,)
+    relation_types: ClassVar[Sequence[RelationType]] = ()
+    min_score: ClassVar[float] = 0.5
+
+    def extract(
+        self, source: Document, selection: Selection, progress: Progress | None = None
+    ) -> Document:
+        return self.read(source, progress)
+
+    def relate(
+        self, source: Document, selection: Selection, progress: Progress | None = None
+    ) -> Document:
+        return replace(source, relations=[])
 
     def read(self, source: Document, progress: Progress | None = None) -> Document:
         settings, words = self.settings, segment(source.text)

@@ -1,31 +1,35 @@
-"""The front door for graphs."""
+"""The public class for entities, coreference chains and relations."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
-from spanwise.document import UNTYPED, Document
+from spanwise.document import Document
 from spanwise.errors import UsageError
 from spanwise.formats.records import nearest
 from spanwise.limits import MAX_CHARACTERS
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.extraction.building import build_document
-from spanwise.runtime.extraction.coref_predictor import CorefPredictor
 from spanwise.runtime.extraction.given_entities import GivenEntity, as_entities
-from spanwise.runtime.extraction.graph_settings import GraphSettings
 from spanwise.runtime.extraction.loading import load_predictor
-from spanwise.runtime.extraction.relation_predictor import RelationPredictor
+from spanwise.runtime.extraction.predictor import ExtractionPredictor, Selection, Step
 from spanwise.runtime.folder import open_model
 from spanwise.runtime.texts import TextGate, checked_score
 from spanwise.runtime.threads import ordered_map, thread_count
 
-# A coreference model, as far as labels and cuts go.
-_CHAINS_ONLY = GraphSettings(
-    entity_labels=[UNTYPED], relation_types=[], window=16, overlap=0, longest_span=1
-)
+
+@dataclass(frozen=True, slots=True)
+class _Plan:
+    """A call's checked options: what the predictor keeps, and the steps that follow it."""
+
+    selection: Selection
+    steps: tuple[Step, ...] = ()
+
+    def finish(self, document: Document) -> Document:
+        for step in self.steps:
+            document = step(document)
+        return document
 
 
 class _Abandoned(Exception):
@@ -35,11 +39,8 @@ class _Abandoned(Exception):
 class Extractor:
     """Finds entities, chains and relations. Get one with `load`; threads may share it."""
 
-    def __init__(self, predictor: RelationPredictor[Any] | CorefPredictor, gate: TextGate) -> None:
+    def __init__(self, predictor: ExtractionPredictor, gate: TextGate) -> None:
         self._predictor, self._gate = predictor, gate
-        self._graph: GraphSettings = (
-            _CHAINS_ONLY if isinstance(predictor, CorefPredictor) else predictor.settings
-        )
 
     @classmethod
     def load(
@@ -62,16 +63,16 @@ class Extractor:
 
     @property
     def entity_labels(self) -> list[str]:
-        return list(self._graph.entity_labels)
+        return list(self._predictor.entity_labels)
 
     @property
     def relation_labels(self) -> list[str]:
-        return [relation.label for relation in self._graph.relation_types]
+        return [relation.label for relation in self._predictor.relation_types]
 
     @property
     def min_score(self) -> float:
-        """The default cut for relations, chosen for the best F1 on the model's dev data."""
-        return self._graph.calibration.min_score
+        """The default threshold for relations, chosen for the best F1 on the model's dev data."""
+        return self._predictor.min_score
 
     def extract(
         self,
@@ -83,10 +84,11 @@ class Extractor:
     ) -> Document:
         """Read a text of any length. Given a `Document`, keep its text, id and meta.
 
-        `min_score` replaces the default cut for relations. `relations` keeps only those labels or
-        Wikidata ids. `progress` is called with the number of characters read since its last call.
+        `min_score` replaces the default threshold for relations. `relations` keeps only those
+        labels or Wikidata ids. `progress` is called with the number of characters read since its
+        last call.
         """
-        return self._extract(text, checked_score(min_score), self._indices(relations), progress)
+        return self._extract(text, self._plan(min_score, relations), progress)
 
     def extract_many(
         self,
@@ -99,7 +101,7 @@ class Extractor:
         """Stream `extract` over several threads, in order. Those threads call `progress`."""
         if isinstance(texts, str):
             raise TypeError("extract_many takes an iterable of texts; for one text, call extract.")
-        return self._stream(texts, checked_score(min_score), self._indices(relations), progress)
+        return self._stream(texts, self._plan(min_score, relations), progress)
 
     def relate(
         self,
@@ -115,24 +117,22 @@ class Extractor:
         An entity is an `Entity`, a `(start, end)` or `(start, end, label)`, or a list of such
         tuples for several mentions. Without `entities`, those of the `Document` are taken.
         """
-        if isinstance(self._predictor, CorefPredictor) or not self._graph.relation_types:
+        if not self._predictor.relation_types:
             raise UsageError("This model knows no relations, so it cannot relate entities.")
         if entities is None and (isinstance(text, str) or "entities" in text.unlabelled):
             raise UsageError("`relate` needs entities: give them, or a Document that has them.")
-        cut, only = checked_score(min_score), self._indices(relations)
+        plan = self._plan(min_score, relations)
         source = self._gate.admit(text)
         own = text.entities if isinstance(text, Document) else []
         source = replace(
             source, entities=as_entities(source.text, own if entities is None else entities)
         )
-        findings = self._predictor.read_given(source, progress)
-        return build_document(source, findings, self._graph, min_score=cut, only=only)
+        return plan.finish(self._predictor.relate(source, plan.selection, progress))
 
     def _stream(
         self,
         texts: Iterable[str | Document],
-        min_score: float | None,
-        only: set[int] | None,
+        plan: _Plan,
         progress: Callable[[int], None] | None,
     ) -> Iterator[Document]:
         wanted = True
@@ -145,7 +145,7 @@ class Extractor:
 
         try:
             yield from ordered_map(
-                lambda text: self._extract(text, min_score, only, advance),
+                lambda text: self._extract(text, plan, advance),
                 texts,
                 threads=self._predictor.threads,
             )
@@ -153,23 +153,19 @@ class Extractor:
             wanted = False
 
     def _extract(
-        self,
-        text: str | Document,
-        min_score: float | None,
-        only: set[int] | None,
-        progress: Callable[[int], None] | None,
+        self, text: str | Document, plan: _Plan, progress: Callable[[int], None] | None
     ) -> Document:
         source = self._gate.admit(text)
-        if isinstance(self._predictor, CorefPredictor):
-            return self._predictor.read(source, progress)
-        findings = self._predictor.read(source.text, progress)
-        return build_document(source, findings, self._graph, min_score=min_score, only=only)
+        return plan.finish(self._predictor.extract(source, plan.selection, progress))
 
-    def _indices(self, relations: Iterable[str] | None) -> set[int] | None:
+    def _plan(self, min_score: float | None, relations: Iterable[str] | None) -> _Plan:
+        return _Plan(Selection(checked_score(min_score), self._indices(relations)))
+
+    def _indices(self, relations: Iterable[str] | None) -> frozenset[int] | None:
         if relations is None:
             return None
-        types = self._graph.relation_types
-        indices = set()
+        types = self._predictor.relation_types
+        indices: set[int] = set()
         for name in [relations] if isinstance(relations, str) else relations:
             matches = {
                 index
@@ -182,7 +178,7 @@ class Extractor:
                 hint = f"Did you mean {meant!r}?" if meant else choices
                 raise UsageError(f"The model has no relation {name!r}. {hint}")
             indices |= matches
-        return indices
+        return frozenset(indices)
 
 
 def _folded(label: str) -> str:

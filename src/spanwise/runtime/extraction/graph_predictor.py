@@ -8,14 +8,29 @@ from spanwise.arrays import Arrays, Floats
 from spanwise.decoding.layout import entity_groups, relation_inputs
 from spanwise.decoding.phrases import mention_inputs
 from spanwise.document import Document
+from spanwise.runtime.backend import Backend
 from spanwise.runtime.extraction.chains import ChainBuilder
 from spanwise.runtime.extraction.findings import Embedded, Findings, FoundMention
 from spanwise.runtime.extraction.given_entities import UNKNOWN_LABEL, given_findings, within
 from spanwise.runtime.extraction.graph_settings import GraphSettings
+from spanwise.runtime.extraction.joint_predictor import JointPredictor
 from spanwise.runtime.extraction.relation_predictor import RelationPredictor
 from spanwise.runtime.extraction.windows import Progress, encoded_windows
 from spanwise.text.segmentation import segment
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.windows import Window
+
+
+def graph_predictor(
+    settings: GraphSettings,
+    tokenizer: SubwordTokenizer,
+    backend: Backend,
+    threads: int = 1,
+    name: str = "in training",
+) -> RelationPredictor[GraphSettings]:
+    """The task `graph` has two designs: its own, and that of the joint paper."""
+    design = JointPredictor if settings.joint else GraphPredictor
+    return design(settings, tokenizer, backend, threads, name)
 
 
 class GraphPredictor(RelationPredictor[GraphSettings]):

@@ -1,4 +1,4 @@
-"""What the passes of all models that find relations share."""
+"""What the predictors of all models that find relations share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -14,8 +14,10 @@ from spanwise.decoding.relations import best_few, decode_relations
 from spanwise.document import Document
 from spanwise.errors import ModelError
 from spanwise.runtime.backend import Backend
+from spanwise.runtime.extraction.building import build_document
 from spanwise.runtime.extraction.findings import Findings, FoundMention
-from spanwise.runtime.extraction.graph_settings import GraphSettings
+from spanwise.runtime.extraction.graph_settings import GraphSettings, RelationType
+from spanwise.runtime.extraction.predictor import Selection
 from spanwise.runtime.extraction.windows import Progress
 from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.windows import Window
@@ -32,6 +34,28 @@ class RelationPredictor(ABC, Generic[S]):
     backend: Backend
     threads: int = 1
     name: str = "in training"
+
+    @property
+    def entity_labels(self) -> Sequence[str]:
+        return self.settings.entity_labels
+
+    @property
+    def relation_types(self) -> Sequence[RelationType]:
+        return self.settings.relation_types
+
+    @property
+    def min_score(self) -> float:
+        return self.settings.calibration.min_score
+
+    def extract(
+        self, source: Document, selection: Selection, progress: Progress | None = None
+    ) -> Document:
+        return build_document(source, self.read(source.text, progress), self.settings, selection)
+
+    def relate(
+        self, source: Document, selection: Selection, progress: Progress | None = None
+    ) -> Document:
+        return build_document(source, self.read_given(source, progress), self.settings, selection)
 
     def read(self, text: str, progress: Progress | None = None) -> Findings:
         """Find the entities, and their relations."""

@@ -6,8 +6,9 @@ import numpy as np
 
 from spanwise.decoding.matches import Match
 from spanwise.formats.datasets.details import GlueMetric
-from spanwise.runtime.reading.settings import ReaderSettings
-from spanwise.runtime.reading.span_predictor import Passage, SpanPredictor
+from spanwise.runtime.reading.passage import Passage
+from spanwise.runtime.reading.settings import Ability, ReaderSettings
+from spanwise.runtime.reading.span_predictor import SpanPredictor
 from spanwise.runtime.threads import ordered_map
 from spanwise.text.windows import Window, Windowing
 
@@ -21,6 +22,18 @@ class GlueSettings(ReaderSettings, frozen=True, kw_only=True):
     n_texts: int
     metric: GlueMetric
     bounds: tuple[float, float] | None = None  # of the numbers that a regression was trained on
+
+    @property
+    def stages(self) -> list[str]:
+        return [CLASS_STAGE]
+
+    @property
+    def abilities(self) -> tuple[Ability, ...]:
+        return () if self.n_texts > 1 or self.bounds else ("classify",)
+
+    @property
+    def takes_new_classes(self) -> bool:
+        return False
 
 
 class ClassPredictor(SpanPredictor):

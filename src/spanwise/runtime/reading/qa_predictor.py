@@ -10,7 +10,8 @@ from spanwise.arrays import Arrays, Bools
 from spanwise.decoding.answer_parts import OUTSIDE, best_tagging, best_windows, tagged_runs, unlike
 from spanwise.decoding.matches import Match, distinct, ranked_matches
 from spanwise.decoding.mentions import candidate_spans
-from spanwise.runtime.reading.span_predictor import Passage, SpanPredictor
+from spanwise.runtime.reading.passage import Passage
+from spanwise.runtime.reading.span_predictor import SpanPredictor
 from spanwise.text.windows import Window
 
 _KEPT_SPANS = 100  # of each window, beyond those that are asked for

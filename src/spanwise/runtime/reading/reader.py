@@ -1,4 +1,4 @@
-"""The front door for questions, your own entity types and classes."""
+"""The public class for questions, and for zero-shot named entities and classes."""
 
 from __future__ import annotations
 
@@ -15,9 +15,11 @@ from spanwise.limits import MAX_CHARACTERS, MAX_LABELS
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.reading.conversion import open_or_convert
 from spanwise.runtime.reading.loading import load_predictor
+from spanwise.runtime.reading.passage import Passage
+from spanwise.runtime.reading.predictor import ReadingPredictor
 from spanwise.runtime.reading.results import as_answer, classified, with_entities
-from spanwise.runtime.reading.settings import entity_query
-from spanwise.runtime.reading.span_predictor import Passage, SpanPredictor, query_windowing
+from spanwise.runtime.reading.settings import Ability, entity_query
+from spanwise.runtime.reading.span_predictor import query_windowing
 from spanwise.runtime.texts import TextGate, checked_score
 from spanwise.runtime.threads import ordered_map, thread_count
 from spanwise.text.words import word_spans
@@ -38,7 +40,7 @@ class _Candidate(NamedTuple):
 class Reader:
     """Reads texts against questions or labels. Get one with `load`; threads may share it."""
 
-    def __init__(self, predictor: SpanPredictor, gate: TextGate, *, max_labels: int) -> None:
+    def __init__(self, predictor: ReadingPredictor, gate: TextGate, *, max_labels: int) -> None:
         self._predictor, self._gate, self._max_labels = predictor, gate, max_labels
         self._settings = predictor.settings
 
@@ -67,10 +69,17 @@ class Reader:
             max_labels=max_labels,
         )
 
+    def passage(self, text: Text, *, offset: int = 0) -> Passage:
+        """Tokenise a text once, to `ask` it many questions.
+
+        For an excerpt, `offset` is where it starts in its document, and is added to the answers'.
+        """
+        return Passage.of(self._gate.admit(text), self._predictor.tokenizer, offset=offset)
+
     def ask(
         self,
         question: str,
-        text: Text | Iterable[Text],
+        text: Text | Passage | Iterable[Text | Passage],
         *,
         top: int = 1,
         always_answer: bool = False,
@@ -78,7 +87,7 @@ class Reader:
         """The best `top` answers in one text or several; an empty list means no answer.
 
         No two overlap or have the same words. An answer's `source` is its document's id, or the
-        index of a plain string among several.
+        index of a plain string among several. In place of a text it takes what `passage` gives.
         """
         self._require("answer")
         if not isinstance(question, str) or next(word_spans(question), None) is None:
@@ -88,20 +97,19 @@ class Reader:
         query_windowing(self._settings, self._predictor.tokenizer, question)
         cut = -math.inf if always_answer else self._settings.min_margin
 
-        def read(source: Document, passage: Passage) -> list[_Candidate]:
+        def read(passage: Passage) -> list[_Candidate]:
             matches = self._predictor.answers(passage, question, top=top)
             return [
-                _Candidate(
-                    m.logit, passage.wording(m), as_answer(source, passage, m, self._settings)
-                )
+                _Candidate(m.logit, passage.wording(m), as_answer(passage, m, self._settings))
                 for m in takewhile(lambda match: match.margin > cut, matches)
             ]
 
-        if isinstance(text, Text | bytes):
+        if isinstance(text, Text | Passage | bytes):
             found = self._one(read, text)
         else:
             numbered = (
-                t if isinstance(t, Document) else Document(t, id=n) for n, t in enumerate(text)
+                t if isinstance(t, Document | Passage) else Document(t, id=n)
+                for n, t in enumerate(text)
             )
             found = [candidate for reading in self._many(read, numbered) for candidate in reading]
         best: dict[tuple[str, ...], Answer] = {}
@@ -146,34 +154,33 @@ class Reader:
 
     def _finder(
         self, labels: Labels | None, nested: bool | None, min_score: float | None
-    ) -> Callable[[Document, Passage], Document]:
+    ) -> Callable[[Passage], Document]:
         self._require("find")
         described = self._described(labels, self._settings.entity_labels)
         nests = self._settings.nested if nested is None else nested
         cut = checked_score(min_score)
 
-        def find(source: Document, passage: Passage) -> Document:
+        def find(passage: Passage) -> Document:
             matches = self._predictor.entities(passage, described, nested=nests, min_score=cut)
-            return with_entities(source, passage, matches, self._settings)
+            return with_entities(passage, matches, self._settings)
 
         return find
 
-    def _classifier(self, labels: Labels | None) -> Callable[[Document, Passage], Classification]:
+    def _classifier(self, labels: Labels | None) -> Callable[[Passage], Classification]:
         self._require("classify")
         known = self._settings.class_labels
         described = self._described(labels, known)
-        if self._settings.head == "classes" and (new := sorted(described.keys() - known.keys())):
+        if not self._settings.takes_new_classes and (
+            new := sorted(described.keys() - known.keys())
+        ):
             raise UsageError(f"This model has no class {new[0]!r}. It knows: {', '.join(known)}.")
         if len(described) < 2:
             raise UsageError("Classifying needs at least two labels to choose from.")
-        return lambda source, passage: classified(self._predictor, source, passage, described)
+        return lambda passage: classified(self._predictor, passage, described)
 
-    def _require(self, ability: str) -> None:
-        head = self._settings.head
-        own, does = (
-            ("classify", "classifies") if head == "classes" else ("answer", "answers questions")
-        )
-        if head != "pmr" and ability != own:
+    def _require(self, ability: Ability) -> None:
+        if ability not in self._settings.abilities:
+            does = "classifies" if "classify" in self._settings.abilities else "answers questions"
             raise ModelError(
                 f"This model only {does}. To {ability}, use a PMR checkpoint or a model from "
                 "`spanwise train reader`."
@@ -200,11 +207,10 @@ class Reader:
             )
         return described
 
-    def _one(self, read: Callable[[Document, Passage], R], text: Text) -> R:
-        source = self._gate.admit(text)
-        return read(source, Passage.of(source.text, self._predictor.tokenizer))
+    def _one(self, read: Callable[[Passage], R], text: Text | Passage) -> R:
+        return read(text if isinstance(text, Passage) else self.passage(text))
 
-    def _many(self, read: Callable[[Document, Passage], R], texts: Iterable[Text]) -> Iterator[R]:
+    def _many(self, read: Callable[[Passage], R], texts: Iterable[Text | Passage]) -> Iterator[R]:
         if isinstance(texts, str):
             raise TypeError("This takes an iterable of texts, not one text.")
         return ordered_map(

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-STAGES = ("read",)
+Ability = Literal["answer", "find", "classify"]
 Head = Literal["pmr", "start_end", "span", "count", "tags", "classes"]
 _Size = Annotated[int, msgspec.Meta(ge=16)]
 _GAP = re.compile(r"(?<!\w)_+(?!\w)|__+")  # and not the underscore of max_len
@@ -29,6 +29,18 @@ class ReaderSettings(msgspec.Struct, frozen=True, kw_only=True):
     broad_labels: list[str] = []  # in lower case; such as "person", which yields to "writer"
     min_score: float = 0.5  # below it, a span is no entity
     nested: bool = False
+
+    @property
+    def stages(self) -> list[str]:
+        return ["read"]
+
+    @property
+    def abilities(self) -> tuple[Ability, ...]:
+        return ("answer", "find", "classify") if self.head == "pmr" else ("answer",)
+
+    @property
+    def takes_new_classes(self) -> bool:
+        return True
 
     def probability(self, logit: float) -> float:
         """PMR scores each span alone; the other heads give log-probabilities."""

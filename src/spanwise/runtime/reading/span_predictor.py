@@ -12,28 +12,11 @@ from spanwise.decoding.matches import Match, distinct, ranked_matches, resolve_l
 from spanwise.decoding.mentions import candidate_spans
 from spanwise.errors import UsageError, warn
 from spanwise.runtime.backend import Backend
+from spanwise.runtime.reading.passage import Passage
 from spanwise.runtime.reading.settings import ReaderSettings, class_query, entity_query
 from spanwise.runtime.threads import ordered_map
-from spanwise.text.segmentation import Segmentation, segment
-from spanwise.text.subwords import Subwords, SubwordTokenizer
+from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.windows import Window, Windowing
-
-
-@dataclass(frozen=True, slots=True)
-class Passage:
-    """A text that is cut up once, for any number of queries."""
-
-    words: Segmentation
-    subwords: Subwords
-
-    @staticmethod
-    def of(text: str, tokenizer: SubwordTokenizer) -> "Passage":
-        words = segment(text)
-        return Passage(words, tokenizer.split(words))
-
-    def wording(self, match: Match) -> tuple[str, ...]:
-        runs = (self.words.forms[part.first : part.last + 1] for part in (match, *match.parts))
-        return tuple(form.casefold() for run in runs for form in run)
 
 
 def query_windowing(
@@ -68,6 +51,7 @@ class SpanPredictor:
     tokenizer: SubwordTokenizer
     backend: Backend
     threads: int = 1
+    name: str = "in training"
 
     def answers(self, passage: Passage, question: str, *, top: int) -> list[Match]:
         """The best distinct spans, whether or not they beat "no answer"."""

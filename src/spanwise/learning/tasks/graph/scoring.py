@@ -14,7 +14,7 @@ from spanwise.learning.tasks.graph.facts import read_seen_facts
 from spanwise.learning.tasks.graph.labels import in_terms_of
 from spanwise.metrics.graph import labels_relations, name_chains, name_triples, score_graphs
 from spanwise.runtime.backend import BackendName
-from spanwise.runtime.extraction.building import build_document
+from spanwise.runtime.extraction.building import build_document, build_entities
 from spanwise.runtime.extraction.extractor import Extractor
 from spanwise.runtime.extraction.findings import Findings
 from spanwise.runtime.extraction.graph_settings import GraphSettings
@@ -104,7 +104,7 @@ def _scores(
 
 def _verdicts(gold: Document, findings: Findings, settings: GraphSettings) -> list[bool]:
     """Whether each candidate is a gold triple."""
-    chains = name_chains(build_document(gold, findings, settings, only=()))
+    chains = name_chains(Document(gold.text, entities=build_entities(findings, settings)))
     keys = [kind.property or kind.label for kind in settings.relation_types]
     wanted = name_triples(gold)
     return [(chains[h], keys[r], chains[t]) in wanted for h, t, r in findings.candidates]

@@ -36,8 +36,8 @@ from spanwise.learning.training.data import warn_of_notes
 from spanwise.learning.training.recipe import DataSource, Recipe, parse_options
 from spanwise.metrics.graph import labels_names
 from spanwise.runtime.backend import BackendName
+from spanwise.runtime.extraction.graph_predictor import graph_predictor
 from spanwise.runtime.extraction.graph_settings import GraphSettings, Setting
-from spanwise.runtime.extraction.loading import predictor_for
 from spanwise.runtime.folder import ModelFolder
 from spanwise.text.segmentation import segment
 from spanwise.text.subwords import SubwordTokenizer
@@ -188,7 +188,7 @@ class GraphTask(Task[Document, GraphExample]):
 
     def validate(self, records: Sequence[Document]) -> dict[str, float]:
         settings, calibrate = self._starting_settings, self.graph_options.calibrate
-        predictor = predictor_for(settings)(settings, self.tokenizer, TorchBackend(self.model))
+        predictor = graph_predictor(settings, self.tokenizer, TorchBackend(self.model))
         self.graph_settings, scores = scoring.calibrate_and_score(
             predictor, records, self.seen_facts, calibrate=calibrate
         )

@@ -15,8 +15,8 @@ from spanwise.learning.layers.losses import IGNORED
 from spanwise.learning.tasks.reader.examples import reply_cells, reply_words, training_windowing
 from spanwise.learning.tasks.reader.records import ReaderRecord
 from spanwise.learning.training.padding import as_tensors, padded_subwords
+from spanwise.runtime.reading.passage import Passage
 from spanwise.runtime.reading.settings import ReaderSettings
-from spanwise.runtime.reading.span_predictor import Passage
 from spanwise.text.subwords import SubwordTokenizer
 
 _MOST_TAGGINGS = 1000

@@ -35,6 +35,7 @@ from spanwise.learning.training.recipe import (
     parse_options,
 )
 from spanwise.runtime.folder import ModelFolder
+from spanwise.runtime.reading.qa_predictor import QaPredictor
 from spanwise.runtime.reading.reader import DEFAULT_READER
 from spanwise.runtime.reading.settings import ReaderSettings
 from spanwise.view.progress import tracked
@@ -87,6 +88,7 @@ class QaModel(TaskModel):
 class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
     defaults: ClassVar = {"base": DEFAULT_READER, "batch_size": 12}
     options = QaOptions
+    predictor = QaPredictor
     headline_metrics = ("f1",)
     metrics = (*headline_metrics, "exact_match")
     _keeps_head = False

@@ -13,13 +13,14 @@ from spanwise.learning.tasks.reader.options import PmrLoss, ReaderOptions
 from spanwise.learning.tasks.reader.records import ReaderRecord
 from spanwise.learning.training.padding import as_tensors, padded_subwords
 from spanwise.metrics.labels import labelled_spans
+from spanwise.runtime.reading.passage import Passage
 from spanwise.runtime.reading.settings import (
     ReaderSettings,
     class_query,
     entity_query,
     option_query,
 )
-from spanwise.runtime.reading.span_predictor import Passage, query_windowing
+from spanwise.runtime.reading.span_predictor import query_windowing
 from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.windows import Window, Windowing
 

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import msgspec
 import numpy as np
@@ -20,9 +20,10 @@ from spanwise.learning.tasks.reader.examples import training_windowing
 from spanwise.learning.tasks.reader.records import ReaderRecord, reader_records, sample_shots
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.folder import ModelFolder
-from spanwise.runtime.reading.loading import load_predictor, predictor_for
+from spanwise.runtime.reading.loading import load_predictor
+from spanwise.runtime.reading.passage import Passage
 from spanwise.runtime.reading.settings import ReaderSettings
-from spanwise.runtime.reading.span_predictor import Passage, query_windowing
+from spanwise.runtime.reading.span_predictor import SpanPredictor, query_windowing
 from spanwise.runtime.threads import thread_count
 from spanwise.text.subwords import SubwordTokenizer
 
@@ -44,6 +45,8 @@ Model = TypeVar("Model", bound=TaskModel)
 
 @dataclass
 class ReadingTask(Task[ReaderRecord, Example], Generic[Example, Options, Model]):
+    predictor: ClassVar[type[SpanPredictor]] = SpanPredictor
+
     model: Model
     tokenizer: SubwordTokenizer
     reader_options: Options
@@ -98,7 +101,7 @@ class ReadingTask(Task[ReaderRecord, Example], Generic[Example, Options, Model])
 
     def validate(self, records: Sequence[ReaderRecord]) -> dict[str, float]:
         settings = self.reader_settings
-        reader = predictor_for(settings, self.tokenizer, TorchBackend(self.model))
+        reader = self.predictor(settings, self.tokenizer, TorchBackend(self.model))
         predictions = scoring.predict_all(reader, as_known(records, settings))
         if self.reader_options.min_margin is None and scoring.can_fit_min_margin(predictions):
             settings = msgspec.structs.replace(

@@ -15,9 +15,10 @@ from spanwise.learning.tasks.reader.records import ReaderRecord
 from spanwise.metrics.answer_sets import score_answer_sets
 from spanwise.metrics.answers import answer_scores, part_texts, score_answers
 from spanwise.metrics.labels import labelled_spans, score_classes, score_entities
+from spanwise.runtime.reading.passage import Passage
+from spanwise.runtime.reading.predictor import ReadingPredictor
 from spanwise.runtime.reading.results import as_answer, classified, with_entities
 from spanwise.runtime.reading.settings import option_query
-from spanwise.runtime.reading.span_predictor import Passage, SpanPredictor
 from spanwise.runtime.threads import ordered_map
 from spanwise.view.progress import tracked
 
@@ -41,20 +42,20 @@ class Prediction:
         return replace(self.document, questions=questions)
 
 
-def predict_all(reader: SpanPredictor, records: Sequence[ReaderRecord]) -> list[Prediction]:
+def predict_all(reader: ReadingPredictor, records: Sequence[ReaderRecord]) -> list[Prediction]:
     made = ordered_map(lambda record: _predict(reader, record), records, threads=reader.threads)
     return [prediction for _, prediction in zip(tracked(records, "Reading"), made, strict=True)]
 
 
-def _predict(reader: SpanPredictor, record: ReaderRecord) -> Prediction:
+def _predict(reader: ReadingPredictor, record: ReaderRecord) -> Prediction:
     gold = record.document
-    passage = Passage.of(gold.text, reader.tokenizer)
     document = Document(gold.text, id=gold.id, meta=gold.meta, unlabelled=gold.unlabelled)
+    passage = Passage.of(document, reader.tokenizer)
     if record.entity_labels:
         matches = reader.entities(passage, record.entity_labels, nested=record.nested)
-        document = with_entities(document, passage, matches, reader.settings)
+        document = with_entities(passage, matches, reader.settings)
     if record.class_labels:
-        label = classified(reader, document, passage, record.class_labels).label
+        label = classified(reader, passage, record.class_labels).label
         document = replace(document, label=label)
 
     questions, margins = [], []
@@ -67,7 +68,7 @@ def _predict(reader: SpanPredictor, record: ReaderRecord) -> Prediction:
             question = replace(question, choice=int(choice))
         else:
             for match in reader.answers(passage, asked.question, top=1):
-                answer = as_answer(document, passage, match, reader.settings)
+                answer = as_answer(passage, match, reader.settings)
                 question, margins[-1] = replace(question, answers=[answer]), match.margin
         questions.append(question)
     return Prediction(record, replace(document, questions=questions), margins)
