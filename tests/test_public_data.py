@@ -132,7 +132,7 @@ def test_gold_chains_written_back_score_in_full(public_data, tmp_path, name):
 
 def test_the_bundled_model_keeps_its_dev_scores(cli, public_data):
     scores = json.loads(cli("evaluate", "graph-en", public_data / "redocred/tune.json.gz").out)
-    floors = {"mention_f1": 93, "typed_mention_f1": 88, "coref_f1": 87, "relation_f1": 44}
+    floors = {"mention_f1": 93, "typed_mention_f1": 88, "coref_f1": 87, "relation_f1": 47}
     assert {name: scores[name] for name in floors if scores[name] < floors[name]} == {}
 
 

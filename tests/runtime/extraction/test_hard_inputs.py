@@ -44,10 +44,10 @@ def test_two_people_stay_two_entities_across_windows(extractor):
         "drive the van. He starts at five. Achterberg relies on him.\n\n"
     )
     people = [e for e in extractor.extract(text * 60).entities if e.label == "PER"]
-    baker, driver = (Counter(mention.text for mention in person.mentions) for person in people)
-    assert [baker[word] for word in ("Rosalind Achterberg", "She", "Achterberg")] == [60] * 3
-    assert driver.keys() == {"Caspar Lindenhoff", "He", "him"}
-    assert driver.total() >= 178  # of 180: a wrong pronoun does not take the later ones with it
+    assert [Counter(mention.text for mention in person.mentions) for person in people] == [
+        dict.fromkeys(["Rosalind Achterberg", "She", "Achterberg"], 60),
+        dict.fromkeys(["Caspar Lindenhoff", "He", "him"], 60),
+    ]
 
 
 def test_a_pronoun_finds_its_person_in_windows_that_do_not_name_her(extractor):
@@ -56,11 +56,11 @@ def test_a_pronoun_finds_its_person_in_windows_that_do_not_name_her(extractor):
 
 
 def test_a_sentence_that_only_says_she_is_evidence(extractor):
-    last = "She was born in Vesterwick."
-    document = extractor.extract(f"Tamsin Orlebar is a captain. She lives by the sea. {last}")
-    [birth] = [relation for relation in document.relations if relation.property == "P19"]
-    assert document.entities[birth.head].name == "Tamsin Orlebar"
-    assert last in [document.text[span.start : span.end] for span in birth.evidence]
+    last = "She has worked for Halloway Ferries since 2011."
+    document = extractor.extract(f"Tamsin Orlebar was born in Vesterwick. {last}")
+    [job] = [relation for relation in document.relations if relation.property == "P108"]
+    assert document.entities[job.head].name == "Tamsin Orlebar"
+    assert last in [document.text[span.start : span.end] for span in job.evidence]
 
 
 def test_an_ambiguous_surname_does_not_cost_a_person_her_relations(extractor):
