@@ -37,9 +37,50 @@ def test_a_text_file_loses_its_mark_and_keeps_its_line_ends(tmp_path, saving):
     assert (document.id, document.text) == (str(tmp_path / "a.txt"), TEXT)
 
 
-def test_a_windows_code_page_is_read_with_a_warning(tmp_path):
-    with pytest.warns(SpanwiseWarning, match="a.txt: not UTF-8.*1252"):
-        assert read(tmp_path, "a.txt", TEXT.encode("cp1252"))[0].text == TEXT
+POLISH = "Lech Wałęsa was born in Popowo. He led a strike in Gdańsk, and later visited Łódź."
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "reported"),
+    [
+        (TEXT, "cp1252", "125[02]"),  # its bytes are the same in both
+        ("François Mitterrand met Hélène à São Paulo.", "cp1252", "1252"),
+        ("She came back. " * 20_000 + "François met Hélène à São Paulo.", "cp1252", "1252"),
+        (POLISH, "cp1250", "1250"),
+        ("Лев Толстой родился в Ясной Поляне.", "cp1251", "1251"),
+        ("夏目漱石は東京で生まれた小説家である。", "cp932", "932"),
+    ],
+    ids=["english", "french", "late accents", "polish", "russian", "japanese"],
+)
+def test_a_windows_code_page_is_read_with_a_warning(tmp_path, text, encoding, reported):
+    with pytest.warns(SpanwiseWarning, match=f"a.txt: not UTF-8.*{reported}"):
+        assert read(tmp_path, "a.txt", text.encode(encoding))[0].text == text
+
+
+@pytest.mark.parametrize("encoding", ["iso8859-2", "utf-16-be"])
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("a.txt", "{}"),
+        ("a.csv", 'id,text\n1,"{}"\n'),
+        ("a.jsonl", '{{"text": "{}"}}'),
+        ("a.html", '<meta charset="latin1"><p>{}'),
+    ],
+)
+def test_a_stated_encoding_is_used_without_a_warning(tmp_path, encoding, name, layout):
+    text = " ".join([POLISH] * 200)  # more than one block
+    content = gzip.compress(layout.format(text).encode(encoding))
+    assert [document.text for document in read(tmp_path, name, content, encoding=encoding)] == [
+        text
+    ]
+
+
+def test_the_commands_take_an_encoding_and_refuse_a_wrong_one(cli, tmp_path):
+    (path := tmp_path / "a.txt").write_bytes(POLISH.encode("iso8859-2"))
+    assert json.loads(cli("extract", path, "--encoding", "latin2").out)["text"] == POLISH
+    unfit, unknown = (cli("extract", path, "--encoding", name) for name in ("ascii", "polish"))
+    assert (unfit.status, "a.txt: this is not valid ascii" in unfit.err) == (1, True)
+    assert (unknown.status, "no encoding 'polish'" in unknown.err) == (2, True)
 
 
 def test_a_stream_is_utf_8_wherever_its_blocks_are_cut():

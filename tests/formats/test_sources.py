@@ -193,6 +193,12 @@ def test_no_row_of_data_passes_for_the_header(tmp_path, name, content):
     assert [row.text for row in read(tmp_path, name, content.format(*texts))] == texts
 
 
+@pytest.mark.parametrize("header", ["", "text\n", "Story\n"])
+def test_the_commas_of_sentences_make_no_columns(tmp_path, header):
+    texts = ["Ada Lovelace was born in London, England.", "Alan Turing, her heir, was born there."]
+    assert [row.text for row in read(tmp_path, "a.csv", header + "\n".join(texts))] == texts
+
+
 def test_an_unclosed_quote_costs_only_its_line():
     records = list(csv_table(['id,text\n1,"Oslo\n2,Lima\n3,Cork\n'], "a", ["text"]).records)
     assert "line 2" in str(records[0])

@@ -32,6 +32,7 @@ def extract(
     ] = False,
     input_format: options.InputFormat = None,
     text_column: options.TextColumn = None,
+    encoding: options.Encoding = None,
     threads: options.Threads = None,
     processes: Annotated[
         int | None, Option(min=1, help="By default one a core, with many cores and texts.")
@@ -44,18 +45,18 @@ def extract(
 ) -> None:
     """Find entities, coreference chains and relations in texts."""
     from spanwise.cli.job import Job
-    from spanwise.formats.exports.table import DOCUMENT_EXPORTS
+    from spanwise.formats.exports.table import exports_of
     from spanwise.formats.inputs import InputReader
     from spanwise.view.tables import print_document
 
     job = Job(
         inputs,
-        InputReader(input_format, max_characters, max_unpacked_mb, text_column),
+        InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding),
         output,
         output_format,
         as_dict=Document.to_dict,
         show=print_document,
-        exports=DOCUMENT_EXPORTS,
+        exports=exports_of("extract"),
     )
     # Counting the texts ahead would hold back the results of a stream.
     may_choose = not threads and "-" not in inputs

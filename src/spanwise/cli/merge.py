@@ -23,7 +23,7 @@ def merge(
     from itertools import chain, islice
 
     from spanwise.cli.job import Job
-    from spanwise.formats.exports.table import GRAPH_EXPORTS
+    from spanwise.formats.exports.table import exports_of
     from spanwise.formats.inputs import InputReader
     from spanwise.view.tables import print_graph
 
@@ -35,7 +35,7 @@ def merge(
         output_format,
         as_dict=spanwise.Graph.to_dict,
         show=print_graph,
-        exports=GRAPH_EXPORTS,
+        exports=exports_of("merge"),
         as_list=False,
     )
 

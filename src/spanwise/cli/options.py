@@ -1,9 +1,12 @@
 """Arguments and flags that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
+
+from spanwise.formats.exports.table import exports_of
+from spanwise.formats.sources.table import INPUTS
 
 MODEL_HELP = "A bundled model's name, a model folder or a hub id."
 
@@ -22,27 +25,52 @@ MaxUnpackedMb = Annotated[
 ]
 MaxLabels = Annotated[int, Option(min=1, help="The most labels.")]
 
-INPUTS_HELP = "Files of text, HTML, PDF, DOCX, CSV, XLSX or JSON Lines; folders; or - for stdin."
+
+def _formats(command: str) -> tuple[str, ...]:
+    return ("table", "jsonl", "json", *exports_of(command))
+
+
+def _format_option(command: str) -> Any:
+    notes = (f" {name} {own.note}." for name, own in exports_of(command).items() if own.note)
+    usual = "By default table on a terminal, jsonl in a pipe, or by -o's suffix."
+    return Option("--format", help=usual + "".join(notes))
+
+
+# Typer takes a flag's choices from its type, and a type checker cannot read them from a table.
+if TYPE_CHECKING:
+    _Input = str
+    _Answer = str
+    _Class = str
+    _Found = str
+    _Graph = str
+    _Document = str
+else:
+    _Input = Literal[tuple(name for name, own in INPUTS.items() if not own.is_binary)]
+    _Answer, _Class, _Found, _Graph, _Document = (
+        Literal[_formats(command)] for command in ("ask", "classify", "find", "merge", "extract")
+    )
+
+_TITLES = ", ".join(own.title for own in INPUTS.values())
+INPUTS_HELP = f"Files ({_TITLES}), folders, or - for stdin."
 Inputs = Annotated[list[str], Argument(metavar="INPUT...", help=INPUTS_HELP)]
 InputFormat = Annotated[
-    Literal["text", "jsonl", "csv", "html"] | None,
+    _Input | None,
     Option(help="By default told by the suffix, or by the content where there is none."),
+]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Of the inputs, such as cp1250. By default it is detected."),
 ]
 TextColumn = Annotated[
     str | None,
     Option(metavar="NAME", help="The column or key that has the text, where that is not plain."),
 ]
 
-_Records = Literal["table", "jsonl", "json", "csv"]
-_Graphs = Literal[_Records, "html", "graphml", "turtle", "neo4j"]
-_FORMAT_HELP = "By default table on a terminal, jsonl in a pipe, or by -o's suffix."
-Format = Annotated[_Records | None, Option("--format", help=_FORMAT_HELP)]
-FoundFormat = Annotated[Literal[_Records, "html"] | None, Option("--format", help=_FORMAT_HELP)]
-GraphFormat = Annotated[_Graphs | None, Option("--format", help=_FORMAT_HELP)]
-DocumentFormat = Annotated[
-    Literal[_Graphs, "text", "conll", "corefud", "docred"] | None,
-    Option("--format", help=f"{_FORMAT_HELP} text has names in place of pronouns."),
-]
+AnswerFormat = Annotated[_Answer | None, _format_option("ask")]
+ClassFormat = Annotated[_Class | None, _format_option("classify")]
+FoundFormat = Annotated[_Found | None, _format_option("find")]
+GraphFormat = Annotated[_Graph | None, _format_option("merge")]
+DocumentFormat = Annotated[_Document | None, _format_option("extract")]
 Output = Annotated[Path | None, Option("--output", "-o", help="Write to this file.")]
 
 Threads = Annotated[int | None, Option(min=1, help="By default the cores, up to 4; on a GPU 16.")]

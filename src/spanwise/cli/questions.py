@@ -7,7 +7,8 @@ from typing import NamedTuple
 from spanwise.cli.job import Job
 from spanwise.document import Answer, Document
 from spanwise.errors import DataError, UsageError
-from spanwise.formats.inputs import InputReader, own_key
+from spanwise.formats.inputs import InputReader
+from spanwise.formats.sources.rows import own_key
 from spanwise.runtime.threads import ordered_map
 
 Ask = Callable[[str, Iterable[Document] | Document], list[Answer]]
@@ -39,9 +40,10 @@ def questions_on_inputs(
 ) -> Iterator[Reply]:
     """Each record's question against all of the inputs."""
     texts = list(job.readable(reader.read(inputs)))
-    records = replace(reader, input_format=None, otherwise="jsonl", text_column="question").read(
-        [path]
+    own = replace(
+        reader, input_format=None, encoding=None, otherwise="jsonl", text_column="question"
     )
+    records = own.read([path])
     questions = job.advancing(job.readable(records if texts else []))
     return job.readable(_reply(ask, record, record.text, texts) for record in questions)
 

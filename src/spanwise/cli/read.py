@@ -19,7 +19,7 @@ _Labels = Annotated[
     list[str] | None,
     Option(metavar="NAME[=DESCRIPTION]", help="Repeatable. By default those it was trained on."),
 ]
-_Window = Annotated[int | None, Option(help="The pieces that are read at once.")]
+_Window = Annotated[int | None, Option(help="The subword tokens that are read at once.")]
 
 
 def ask(
@@ -38,10 +38,11 @@ def ask(
     always_answer: Annotated[
         bool, Option("--always-answer", help="Give the best span even if no answer is likelier.")
     ] = False,
-    output_format: options.Format = None,
+    output_format: options.AnswerFormat = None,
     output: options.Output = None,
     input_format: options.InputFormat = None,
     text_column: options.TextColumn = None,
+    encoding: options.Encoding = None,
     window: _Window = None,
     threads: options.Threads = None,
     backend: options.Backend = None,
@@ -53,8 +54,7 @@ def ask(
     from spanwise.cli import questions as pairing
     from spanwise.cli.job import Job
     from spanwise.formats.documents import answers_to_dict
-    from spanwise.formats.exports.sheets import write_answers
-    from spanwise.formats.exports.table import sheet
+    from spanwise.formats.exports.table import exports_of
     from spanwise.formats.inputs import InputReader
     from spanwise.runtime.threads import thread_count
     from spanwise.view.tables import print_answers
@@ -62,7 +62,7 @@ def ask(
     arguments = arguments or []
     if not questions and len(arguments) < 2:
         raise UsageError("Give a question and at least one input, or --questions FILE.jsonl.")
-    inputs = InputReader(input_format, max_characters, max_unpacked_mb, text_column)
+    inputs = InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding)
     if not arguments:
         inputs.otherwise = "jsonl"
     job = Job(
@@ -72,7 +72,7 @@ def ask(
         output_format,
         as_dict=lambda reply: answers_to_dict(*reply),
         show=lambda console, reply: print_answers(console, reply.question, reply.answers),
-        exports={"csv": sheet(write_answers)},
+        exports=exports_of("ask"),
         as_list=bool(questions),
     )
     reader = spanwise.Reader.load(
@@ -109,6 +109,7 @@ def find(
     output: options.Output = None,
     input_format: options.InputFormat = None,
     text_column: options.TextColumn = None,
+    encoding: options.Encoding = None,
     window: _Window = None,
     threads: options.Threads = None,
     backend: options.Backend = None,
@@ -119,7 +120,7 @@ def find(
 ) -> None:
     """Find entities of types that you name or describe."""
     from spanwise.cli.job import Job
-    from spanwise.formats.exports.table import FOUND_EXPORTS
+    from spanwise.formats.exports.table import exports_of
     from spanwise.formats.inputs import InputReader
     from spanwise.formats.labels import parse_labels
     from spanwise.view.tables import print_document
@@ -127,12 +128,12 @@ def find(
     labels = parse_labels(label) if label else None
     job = Job(
         inputs,
-        InputReader(input_format, max_characters, max_unpacked_mb, text_column),
+        InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding),
         output,
         output_format,
         as_dict=Document.to_dict,
         show=partial(print_document, relations=False),
-        exports=FOUND_EXPORTS,
+        exports=exports_of("find"),
     )
     reader = spanwise.Reader.load(
         model,
@@ -151,10 +152,11 @@ def classify(
     inputs: options.Inputs,
     label: _Labels = None,
     model: _Model = "reader-en",
-    output_format: options.Format = None,
+    output_format: options.ClassFormat = None,
     output: options.Output = None,
     input_format: options.InputFormat = None,
     text_column: options.TextColumn = None,
+    encoding: options.Encoding = None,
     window: _Window = None,
     threads: options.Threads = None,
     backend: options.Backend = None,
@@ -166,8 +168,7 @@ def classify(
     """Give each text one of the labels, with the span that explains it."""
     from spanwise.cli.job import Job
     from spanwise.formats.documents import classification_to_dict
-    from spanwise.formats.exports.sheets import write_classes
-    from spanwise.formats.exports.table import sheet
+    from spanwise.formats.exports.table import exports_of
     from spanwise.formats.inputs import InputReader
     from spanwise.formats.labels import parse_labels
     from spanwise.view.tables import print_classification
@@ -175,12 +176,12 @@ def classify(
     labels = parse_labels(label) if label else None
     job = Job(
         inputs,
-        InputReader(input_format, max_characters, max_unpacked_mb, text_column),
+        InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding),
         output,
         output_format,
         as_dict=classification_to_dict,
         show=print_classification,
-        exports={"csv": sheet(write_classes)},
+        exports=exports_of("classify"),
     )
     reader = spanwise.Reader.load(
         model,

@@ -6,7 +6,6 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
-from statistics import fmean
 
 from spanwise.errors import DataError
 from spanwise.formats.tables import (
@@ -16,12 +15,12 @@ from spanwise.formats.tables import (
     find_table,
     folded_name,
     header_row,
-    n_filled,
 )
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
-_SAMPLE_LINES, _SAMPLE_COLUMNS = 200, 200
+_CELL = re.compile(rf'[^{_SEPARATORS}"\r\n]+')  # under any separator
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 20_000
 _MOST_COLUMNS, _MOST_SEPARATORS = 16_384, 1_000_000  # Excel's; in a line, quoted or not
 
 
@@ -32,30 +31,27 @@ def csv_table(blocks: Iterable[str], place: str, names: Collection[str]) -> Tabl
     sample = list(islice(lines, _SAMPLE_LINES))
     if stated := re.fullmatch(r'"?sep=(.)"?\s*', "".join(sample[:1])):  # Excel's own hint
         sample[0] = "\n"
-    separator = _separator(sample, stated[1] if stated else _SEPARATORS, names)
+    separator = stated[1] if stated else _separator(sample, names)
     return find_table(_csv_rows(chain(sample, lines), separator, place), place, names, unit="line")
 
 
-def _separator(sample: list[str], separators: str, names: Collection[str]) -> str:
-    """The separator that gives a header of the most columns, which the most rows agree with."""
-    known = set(map(folded_name, names))
+def _separator(sample: list[str], names: Collection[str]) -> str:
+    from clevercsv import Detector
 
-    def merit(separator: str) -> tuple[bool, float, int]:
-        cut = (row[:_SAMPLE_COLUMNS] for row in csv.reader(sample, delimiter=separator))
-        rows = list(islice(filter(n_filled, cut), SAMPLE_ROWS))
-        at = header_row(rows, names) if rows else None
-        if at is not None and len(rows[at]) == 1 and separator != _NO_SEPARATOR:
-            return False, 0, 0
-        body = rows[at or 0 :]
-        agreeing = fmean(len(row) == len(body[0]) for row in body) if body else 0
-        is_known = at is not None and bool(known & set(map(folded_name, rows[at])))
-        if separator == _NO_SEPARATOR:
-            return is_known, 0.5, 1
-        # Prose has commas too, but they are followed by a space.
-        spaced = at is None and all(cell.startswith(" ") for row in body for cell in row[1:])
-        return is_known, 0 if spaced else agreeing + is_known, len(body[0]) if body else 0
+    dialect = Detector().detect(_telling_part(sample, names), delimiters=list(_SEPARATORS))
+    return (dialect and dialect.delimiter) or _NO_SEPARATOR
 
-    return max(separators + _NO_SEPARATOR * (len(separators) > 1), key=merit)
+
+def _telling_part(sample: list[str], names: Collection[str]) -> str:
+    """The header, if it has a known name: the punctuation of prose would outvote it."""
+    lines = [line[:_SAMPLE_CHARACTERS] for line in sample if _CELL.search(line)][:SAMPLE_ROWS]
+    rows = [_CELL.findall(line) for line in lines]
+    at = header_row(rows, names) if rows else None
+    if at is not None and set(map(folded_name, names)) & set(map(folded_name, rows[at])):
+        return lines[at]
+    text = "".join(sample)[:_SAMPLE_CHARACTERS]
+    has_columns = at is not None and len(rows[at]) > 1
+    return text if has_columns else re.sub("[,;] ", " ", text)  # as in a column of sentences
 
 
 def _csv_rows(lines: Iterator[str], separator: str, place: str) -> Iterator[Row]:

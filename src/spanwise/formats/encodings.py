@@ -2,8 +2,9 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
-from spanwise.errors import DataError, warn
+from spanwise.errors import DataError, UsageError, warn
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -57,20 +58,31 @@ def refuse_binary(sample: bytes, place: str) -> None:
         raise DataError(f"{place}: this is {kind}, not text. Save it as plain text first.")
 
 
+def check_encoding(name: str) -> None:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise UsageError(
+            f"There is no encoding {name!r}. Give one that Python knows, such as cp1252 or latin2."
+        ) from None
+
+
 def decode(data: bytes, place: str) -> str:
     """The text without its byte-order mark. Line ends stay, and a guessed encoding is reported."""
     encoding = wide_encoding(data[:SAMPLE_BYTES]) or "utf-8"
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        guess = _legacy_encoding(data) if encoding == "utf-8" else None
-        if guess is None:
-            raise DataError(
-                f"{place}: byte {error.start:,} is not valid {encoding.upper()}. The text is cut "
-                "off or mixes encodings; save it again as UTF-8."
-            ) from None
-    warn(f"{place}: not UTF-8, so it was read as {guess}.")
-    return data.decode(guess)
+        fault = error.start
+    if encoding == "utf-8" and (guess := _legacy_encoding(data)):
+        with suppress(UnicodeDecodeError):
+            text = data.decode(guess)
+            _warn_of_guess(place, guess)
+            return text
+    raise DataError(
+        f"{place}: byte {fault:,} is not valid {encoding.upper()}. The text is cut off or mixes "
+        "encodings; save it again as UTF-8."
+    )
 
 
 def decode_stream(blocks: Iterable[bytes], sample: bytes, place: str) -> Iterator[str]:
@@ -85,7 +97,7 @@ def decode_stream(blocks: Iterable[bytes], sample: bytes, place: str) -> Iterato
             if not block[-1:].isascii():  # half a character of UTF-8 would pass for a code page
                 block += next(blocks, b"")
             if guess := _legacy_encoding(block):
-                warn(f"{place}: not UTF-8, so it was read as {guess}.")
+                _warn_of_guess(place, guess)
                 decoder = codecs.getincrementaldecoder(guess)(errors)
         try:
             text = decoder.decode(block)
@@ -98,12 +110,18 @@ def decode_stream(blocks: Iterable[bytes], sample: bytes, place: str) -> Iterato
 def _legacy_encoding(data: bytes) -> str | None:
     high_bytes = len(data.translate(None, _ASCII_BYTES))
     stray_bytes = len(data) - len(data.decode(errors="ignore").encode())
-    if stray_bytes < high_bytes / 2:  # mostly good UTF-8, which a code page would garble
+    # A code page would garble mostly good UTF-8. Half of Shift JIS can be valid UTF-8 by chance.
+    if stray_bytes < 0.4 * high_bytes:
         return None
-    # Detectors misjudge English with a few accents, and that is nearly always Windows-1252.
-    if high_bytes < len(data) / 4 and "\ufffd" not in data.decode("cp1252", errors="replace"):
-        return "windows-1252"
-    from charset_normalizer import from_bytes
+    import chardet
 
-    match = from_bytes(data).best()
-    return match.encoding if match else None
+    # Among all that it knows, it takes a few accents in English for a DOS or Mac code page.
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(data, encoding_era=era, max_bytes=len(data))["encoding"]
+
+
+def _warn_of_guess(place: str, encoding: str) -> None:
+    warn(
+        f"{place}: not UTF-8, so it was read as {encoding}. If letters come out wrong, save it as "
+        "UTF-8, or name an input's encoding with --encoding."
+    )

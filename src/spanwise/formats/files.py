@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bz2
+import codecs
 import glob
 import gzip
 import io
@@ -77,6 +78,32 @@ class _Replay(io.RawIOBase):
         if self._max_mb is not None and self._total > self._max_mb * 1_000_000:
             raise unpacks_too_far(self._name, self._max_mb)
         return count
+
+
+class _Recoded(io.RawIOBase):
+    def __init__(self, source: Source, encoding: str) -> None:
+        self._texts = codecs.iterdecode(iter(source.read1, b""), encoding)
+        self._place, self._encoding, self._ready = source.place, encoding, io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: WriteableBuffer) -> int:
+        if count := self._ready.readinto(buffer):
+            return count
+        try:
+            self._ready = io.BytesIO(next(self._texts, "").encode())
+        except UnicodeError:
+            raise DataError(
+                f"{self._place}: this is not valid {self._encoding}. Give another --encoding, or "
+                "none to have it detected."
+            ) from None
+        return self._ready.readinto(buffer)
+
+
+def recoded(source: Source, encoding: str) -> Source:
+    """A source in a stated encoding as UTF-8, so that no reader has anything left to detect."""
+    return Source(io.BufferedReader(_Recoded(source, encoding)), source.place, None)
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from spanwise.errors import DataError, warn
 from spanwise.formats.documents import parse_document
 from spanwise.formats.encodings import decode_stream, sample_text
 from spanwise.formats.files import Source, open_source
-from spanwise.formats.inputs import record_document
 from spanwise.formats.records import Record, opens_records, read_records
+from spanwise.formats.sources.rows import record_document
 from spanwise.formats.wiki.dumps import DumpPage, read_site
 from spanwise.formats.wiki.elements import Element, split_elements
 from spanwise.formats.wiki.extractor import ExtractedPage

@@ -1,4 +1,7 @@
-"""GraphML, for Gephi, yEd, Cytoscape and NetworkX. `label` is what those tools display."""
+"""GraphML, for Gephi, yEd, Cytoscape and NetworkX. `label` is what those tools display.
+
+It is written by hand so that it streams: NetworkX needs the whole graph in memory before it writes.
+"""
 
 from collections.abc import Iterable
 from html import escape

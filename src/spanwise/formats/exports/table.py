@@ -12,24 +12,23 @@ from typing import Any, TextIO
 
 from spanwise.document import Document
 from spanwise.errors import UsageError
-from spanwise.formats.exports import neo4j, sheets
-from spanwise.formats.exports.docred import write_docred
-from spanwise.formats.exports.graphml import write_graphml
 from spanwise.formats.exports.streams import open_output, write_json, write_jsonl
-from spanwise.formats.exports.turtle import write_turtle
-from spanwise.graph import Graph, as_document
-from spanwise.view.console import harmless
-from spanwise.view.viewer import write_page
+from spanwise.graph import Graph
+from spanwise.lazy import Lazy
 
 
 @dataclass(frozen=True, slots=True)
 class Export:
-    """`write` takes the results and what `open` gives for a path, or for standard output."""
+    """`write` takes the results and what `open` gives for a path, or for standard output.
+
+    `note` goes into the help of --format.
+    """
 
     suffixes: tuple[str, ...]
     write: Callable[[Iterable[Any], Any], None]
     open: Callable[[Path | None], AbstractContextManager[Any]] = open_output
     is_folder: bool = False
+    note: str = ""
 
     def opening(self) -> str:
         """How each of its files begins, if they all begin alike."""
@@ -37,6 +36,44 @@ class Export:
         if self.suffixes:
             self.write([], blank)
         return blank.getvalue()[:200]
+
+
+def _writer(name: str) -> Lazy:
+    return Lazy(f"formats.exports.{name}")
+
+
+def _sheet(write: str) -> Export:
+    """Excel needs the byte-order mark to read a file as UTF-8."""
+    return Export((".csv",), _writer(f"sheets:{write}"), partial(open_output, encoding="utf-8-sig"))
+
+
+_PAGES = (".html", ".htm")
+_NEO4J = Export((), _writer("neo4j:write_neo4j"), _writer("neo4j:open_folder"), is_folder=True)
+_RESOLVED = Export(
+    (".txt",), _writer("texts:write_resolved"), note="has names in place of pronouns"
+)
+
+# A format's name, the commands whose results it can hold, and how it writes them. Every command
+# also has table, jsonl and json.
+EXPORTS: list[tuple[str, tuple[str, ...], Export]] = [
+    ("csv", ("extract", "merge"), _sheet("write_relations")),
+    ("csv", ("find",), _sheet("write_mentions")),
+    ("csv", ("ask",), _sheet("write_answers")),
+    ("csv", ("classify",), _sheet("write_classes")),
+    ("html", ("extract", "find"), Export(_PAGES, Lazy("view.viewer:write_page"))),
+    ("html", ("merge",), Export(_PAGES, _writer("html:write_graph_page"))),
+    ("graphml", ("extract", "merge"), Export((".graphml",), _writer("graphml:write_graphml"))),
+    ("turtle", ("extract", "merge"), Export((".ttl",), _writer("turtle:write_turtle"))),
+    ("neo4j", ("extract", "merge"), _NEO4J),
+    ("text", ("extract",), _RESOLVED),
+    ("conll", ("extract",), Export((".conll",), _writer("texts:write_conll"))),
+    ("corefud", ("extract",), Export((".conllu",), _writer("texts:write_corefud"))),
+    ("docred", ("extract",), Export((), _writer("docred:write_docred"))),
+]
+
+
+def exports_of(command: str) -> dict[str, Export]:
+    return {name: export for name, commands, export in EXPORTS if command in commands}
 
 
 def save(
@@ -51,7 +88,7 @@ def save(
     """
     target, single = Path(path).expanduser(), isinstance(results, Document | Graph)
     exports = json_exports(lambda result: result.to_dict(), as_list=lambda: not single)
-    exports |= GRAPH_EXPORTS if isinstance(results, Graph) else DOCUMENT_EXPORTS
+    exports |= exports_of("merge" if isinstance(results, Graph) else "extract")
     export = exports[choose_format(format, target, exports)]
     with export.open(target) as stream:
         export.write([results] if isinstance(results, Document | Graph) else results, stream)
@@ -83,55 +120,3 @@ def json_exports(
         "jsonl": Export((".jsonl", ".ndjson"), lambda rs, out: write_jsonl(map(as_dict, rs), out)),
         "json": Export((".json",), write),
     }
-
-
-def sheet(write: Callable[[Iterable[Any], TextIO], None]) -> Export:
-    """Excel needs the byte-order mark to read a file as UTF-8."""
-    return Export((".csv",), write, partial(open_output, encoding="utf-8-sig"))
-
-
-def _write_resolved(documents: Iterable[Document], stream: TextIO) -> None:
-    """A blank line parts two texts."""
-    for index, document in enumerate(documents):
-        text = document.resolved_text()
-        _put("\n" * bool(index) + text + "\n" * (not text.endswith("\n")), stream)
-
-
-def _write_conll(documents: Iterable[Document], stream: TextIO) -> None:
-    from spanwise.formats.datasets.conll import write_conll
-
-    for document in documents:
-        _put(write_conll(document), stream)
-
-
-def _write_corefud(documents: Iterable[Document], stream: TextIO) -> None:
-    from spanwise.formats.datasets.corefud import write_corefud
-
-    for text in write_corefud((document, None) for document in documents):
-        _put(text, stream)
-
-
-def _put(text: str, stream: TextIO) -> None:
-    # JSON input can hold half a surrogate pair, which UTF-8 cannot.
-    text = harmless(text) if stream.isatty() else text.encode(errors="backslashreplace").decode()
-    print(text, end="", file=stream, flush=True)
-
-
-_PAGES = (".html", ".htm")
-_OF_GRAPHS = {
-    "csv": sheet(sheets.write_relations),
-    "graphml": Export((".graphml",), write_graphml),
-    "turtle": Export((".ttl",), write_turtle),
-    "neo4j": Export((), neo4j.write_neo4j, neo4j.open_folder, is_folder=True),
-}
-GRAPH_EXPORTS = _OF_GRAPHS | {
-    "html": Export(_PAGES, lambda graphs, stream: write_page(map(as_document, graphs), stream))
-}
-DOCUMENT_EXPORTS = _OF_GRAPHS | {
-    "html": Export(_PAGES, write_page),
-    "text": Export((".txt",), _write_resolved),
-    "conll": Export((".conll",), _write_conll),
-    "corefud": Export((".conllu",), _write_corefud),
-    "docred": Export((), write_docred),
-}
-FOUND_EXPORTS = {"html": DOCUMENT_EXPORTS["html"], "csv": sheet(sheets.write_mentions)}

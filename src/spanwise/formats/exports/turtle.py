@@ -1,4 +1,7 @@
-"""RDF in Turtle. A relation is a plain triple, and an rdf:Statement with its score and evidence."""
+"""RDF in Turtle. A relation is a plain triple, and an rdf:Statement with its score and evidence.
+
+It is written by hand so that it streams: rdflib holds the whole graph in memory before it writes.
+"""
 
 import re
 from collections.abc import Iterable

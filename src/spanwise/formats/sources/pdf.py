@@ -12,8 +12,11 @@ from itertools import pairwise
 from statistics import median
 from typing import Any
 
+from spanwise.document import Document
 from spanwise.errors import DataError, require_extra, warn
+from spanwise.formats.files import Source
 from spanwise.formats.sources import pdf_lines
+from spanwise.formats.sources.settings import InputSettings
 from spanwise.limits import too_long
 
 _BASE_MB, _BASE_SECONDS, _SECONDS_PER_MB = 300, 60, 10
@@ -36,6 +39,20 @@ class _Line:
     page: int
     is_row: bool  # of a table
     in_margin: bool  # and set apart from the body
+
+
+def is_pdf(sample: bytes, suffix: str) -> bool:
+    return sample.lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in sample)
+
+
+def read_pdf(source: Source, settings: InputSettings) -> Iterator[Document]:
+    text, pages = pdf_text(
+        source.read_whole(settings.max_unpacked_mb),
+        source.place,
+        max_characters=settings.max_characters,
+        max_unpacked_mb=settings.max_unpacked_mb,
+    )
+    yield settings.document(text, source.place, pages)
 
 
 def pdf_text(

@@ -8,9 +8,12 @@ from typing import Any
 
 from lxml import etree
 
+from spanwise.document import Document
 from spanwise.errors import DataError
-from spanwise.formats.encodings import SAMPLE_BYTES, decode, wide_encoding
+from spanwise.formats.encodings import SAMPLE_BYTES, decode, sample_text, wide_encoding
+from spanwise.formats.files import Source
 from spanwise.formats.sources.blocks import Blocks
+from spanwise.formats.sources.settings import InputSettings
 from spanwise.limits import MAX_CHARACTERS
 
 _NEVER_TEXT = frozenset(
@@ -26,13 +29,19 @@ _BLOCKS = frozenset(
     "aside figure figcaption caption address table hr details summary form center".split()
 )
 _CHARSET = re.compile(rb"<meta[^>]+charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_OPENING = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html)\b", re.IGNORECASE)
 _END = re.compile(r"</(body|html)\s*>", re.IGNORECASE)
 _CHARACTERS_PER_TAG = 10  # keeps the tree of the largest page under 300 MB
 _LAYOUT_PARTS = ("table", "h1", "h2", "h3")
 
 
-def looks_like_html(sample: str) -> bool:
-    return bool(re.match(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html)\b", sample, re.IGNORECASE))
+def is_html(sample: bytes, suffix: str) -> bool:
+    return suffix not in (".txt", ".md") and bool(_OPENING.match(sample_text(sample)))
+
+
+def read_html(source: Source, settings: InputSettings) -> Iterator[Document]:
+    data, place = source.read_whole(settings.max_unpacked_mb), source.place
+    yield settings.from_markup(html_text(data, place, settings.max_characters), place)
 
 
 def html_text(data: bytes, place: str, max_characters: int) -> str:
