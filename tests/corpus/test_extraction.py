@@ -5,10 +5,11 @@ import signal
 import subprocess
 import sys
 import time
+from itertools import islice
 
 import pytest
 
-from spanwise import Extractor, ModelError
+from spanwise import Extractor, ModelError, UsageError, extract_corpus, read_files
 from spanwise.corpus import extraction
 from spanwise.corpus.journal import journal_for
 
@@ -94,6 +95,34 @@ def test_results_of_other_settings_are_never_reused(cli, texts, tmp_path, monkey
     assert "All was read afresh" in cli("extract", texts, "-o", output, "--resume").err
     assert output.read_text() == cli("extract", texts).out
     assert "--resume needs" in cli("extract", texts, "--resume").err
+
+
+def test_python_writes_what_the_command_writes_and_resumes(cli, texts, tmp_path, capsys):
+    output, expected = tmp_path / "out.jsonl", cli("extract", texts, "--min-score", 0.2).out
+
+    def interrupted():
+        yield from islice(read_files(texts), 5)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        extract_corpus(interrupted(), output, min_score=0.2, threads=1)
+    assert not output.exists()
+    extract_corpus(read_files(texts), output, min_score=0.2, resume=True)
+    assert "Resuming from an unfinished run of 5" in capsys.readouterr().err
+    assert output.read_text() == expected
+
+
+def test_python_takes_strings_and_refuses_a_wrong_call(tmp_path):
+    found = []
+    extract_corpus(["Ada Lovelace wrote."], None, write=found.extend)
+    assert [entity.name for entity in found[0].entities] == ["Ada Lovelace"]
+    with pytest.raises(TypeError, match="read_files"):
+        extract_corpus("reports/", tmp_path / "a.jsonl")
+    with pytest.raises(UsageError, match="processes"):
+        extract_corpus([], tmp_path / "a.jsonl", processes=0)
+    with pytest.raises(UsageError, match="suffix"):
+        extract_corpus([], tmp_path / "a.xyz")
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_journal_of_a_newer_format_is_kept(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanwise import Reader, UsageError
+from spanwise import Document, Reader, UsageError
 
 from helpers import assert_well_formed
 
@@ -108,3 +108,12 @@ def test_any_string_gives_true_offsets(reader, text):
     assert_well_formed(reader.find(text, ["person"]))
     for answer in reader.ask("Who?", text, top=2, always_answer=True):
         assert answer.text == text[answer.start : answer.end] == answer.text.strip() != ""
+
+
+def test_a_tokenised_excerpt_is_answered_in_the_offsets_of_its_document(reader):
+    before, excerpt = "It rained all day. ", "Marie Curie was born in Warsaw."
+    passage = reader.passage(Document(excerpt, id="a"), offset=len(before))
+    [answer] = reader.ask("Where was Marie Curie born?", [passage])
+    assert (answer.source, (before + excerpt)[answer.start : answer.end]) == ("a", "Warsaw")
+    [alone] = reader.ask("Where was Marie Curie born?", excerpt)
+    assert (alone.text, alone.score) == (answer.text, answer.score)
