@@ -2,7 +2,7 @@
 
     python benchmarks/compatibility_memory.py DOCRED_FILE
 
-The window is as many of the file's articles as 1,024 pieces hold. Linux only.
+The window is as many of the file's articles as 1,024 subwords hold. Linux only.
 """
 
 import sys

@@ -14,8 +14,10 @@ from spanwise.metrics.graph import score_graphs
 from spanwise.text.segmentation import segment
 
 
-def above(documents, cut):
-    return [replace(d, relations=[r for r in d.relations if r.score >= cut]) for d in documents]
+def above(documents, threshold):
+    return [
+        replace(d, relations=[r for r in d.relations if r.score >= threshold]) for d in documents
+    ]
 
 
 def cited_by_rule(document, *, or_nearest):
@@ -50,8 +52,14 @@ def main():
 
     found = list(extractor.extract_many(gold, min_score=0))
     print("| `--min-score` | Precision | Recall | F1 |")
-    for cut in (0.1, extractor.min_score, 0.5, 0.6, 0.7, 0.8):
-        row(cut, above(found, cut), "relation_precision", "relation_recall", "relation_f1")
+    for threshold in (0.1, extractor.min_score, 0.5, 0.6, 0.7, 0.8):
+        row(
+            threshold,
+            above(found, threshold),
+            "relation_precision",
+            "relation_recall",
+            "relation_f1",
+        )
 
     found = above(found, extractor.min_score)
     print("\n| Evidence | F1 |")

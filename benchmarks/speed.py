@@ -170,7 +170,7 @@ def start(*_):
 def main(data, *names):
     transformers.logging.set_verbosity_error()
     measures = {measure.__name__: measure for measure in (extract, ask, find, start)}
-    print("| spanwise | A second | Peer | A second | Ratio |")
+    print("| spanwise | Per second | Peer | Per second | Ratio |")
     with tempfile.TemporaryDirectory() as folder:
         for name in names or measures:
             measures[name](Path(data), Path(folder))

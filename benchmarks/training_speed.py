@@ -33,7 +33,7 @@ RUNS = {
 
 
 class Measured(Exception):
-    """Ends the run, with a row of pieces, seconds and the encoder's seconds for each step."""
+    """Ends the run, with a row of subwords, seconds and the encoder's seconds for each step."""
 
 
 def timed_steps(update, run):

@@ -66,7 +66,7 @@ def marked(markup, label="PER", score=None):
 
 
 def toy_story(seed):
-    """A woman and a man in either order, then pronouns and a description for them."""
+    """A woman and a man in either order, then pronouns and a nominal for them."""
     rng = random.Random(seed)
     pair = [f"[0 {rng.choice(PEOPLE[::2])}]", f"[1 {rng.choice(PEOPLE[1::2])}]"]
     rng.shuffle(pair)

@@ -1,4 +1,4 @@
-"""Cut each noun phrase down to the name inside it, or to a description that ends in its noun."""
+"""Cut each noun phrase down to the name inside it, or to a nominal that ends in its noun."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ def _document(source: Annotated, predicted: Document) -> Document:
     text = source.document.text
     names = {i: m for e in predicted.entities for m in e.mentions for i in range(m.start, m.end)}
     chains: defaultdict[int, list[Mention]] = defaultdict(list)
-    taken: set[int] = set()  # the characters of names, pronouns and the nouns of descriptions
+    taken: set[int] = set()  # the characters of names, pronouns and the nouns of nominals
     for phrase in sorted(source.phrases, key=lambda phrase: len(phrase.tokens)):
         label, head = source.labels[phrase.entity], phrase.tokens[phrase.head]
         mention = _mention(text, phrase, names.get(head.start), is_person=label == "PER")

@@ -1,6 +1,6 @@
 """The probability of each relation that DocRED's labels leave out.
 
-Three witnesses speak for a fact: a teacher that reads the text, rules that lead to it from the
+Three signals support a fact: a teacher that reads the text, rules that lead to it from the
 labelled facts, and other articles that have it between the same names. A logistic regression on
 completely labelled articles weighs them.
 """

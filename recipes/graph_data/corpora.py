@@ -38,7 +38,7 @@ class Annotated:
     document: Document
     phrases: list[NounPhrase]
     labels: dict[int, str]  # of the entities
-    described: set[str]  # the labels whose descriptions are all marked
+    described: set[str]  # the labels whose nominals are all marked
 
 
 def litbank(data: Path, part: str = "train") -> list[Annotated]:

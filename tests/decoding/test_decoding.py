@@ -176,8 +176,8 @@ def test_calibration_recovers_the_true_probabilities():
     scores = fitted.scores(candidates)
     assert abs(scores - truth).max() < 0.04
 
-    def f1(cut):
-        return 2 * right[scores >= cut].sum() / ((scores >= cut).sum() + right.sum())
+    def f1(threshold):
+        return 2 * right[scores >= threshold].sum() / ((scores >= threshold).sum() + right.sum())
 
     assert f1(fitted.min_score) > max(map(f1, np.linspace(0, 1, 101))) - 0.005
 
@@ -196,7 +196,7 @@ def test_doubtful_links_lower_a_score_and_never_void_a_sure_relation():
     [doubted] = fitted.scores([RelationCandidate(0, 1, 0, 9.0, 1.0, (), 0.0)])
     assert fitted.min_score < doubted < 0.7
     few = fit_calibration(candidates[:9], right[:9], prior=Calibration(), n_gold=9)
-    assert few.entity_scaling is None  # it would change the scale, and the cut stays
+    assert few.entity_scaling is None  # it would change the scale, and the threshold stays
 
 
 def test_link_confidences_on_a_worked_example():

@@ -27,7 +27,7 @@ def test_a_broad_label_yields_only_to_another_on_the_same_span(matches):
 @given(st.lists(st.tuples(st.integers(-3, 3), st.integers(-5, 5)), min_size=1))
 def test_the_threshold_equals_a_search(rows):
     margins, gains = np.array(rows, dtype=float).T
-    best = max(gains[margins > cut].sum() for cut in range(-4, 4))
+    best = max(gains[margins > threshold].sum() for threshold in range(-4, 4))
     assert gains[margins > best_threshold(margins, gains)].sum() == best
 
 

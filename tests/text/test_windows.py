@@ -115,7 +115,7 @@ def test_segments_fit_and_keep_every_words_pieces(kind, forms, size):
 
 @given(_SOME_WORDS, st.data())
 def test_marks_go_around_spans_and_change_nothing_else(kind, forms, data):
-    # Without "(a).", whose neighbours may share a piece that no mark can enter.
+    # Without "(a).", whose neighbours may share a subword that no mark can enter.
     subwords = SubwordTokenizer(toy_tokenizer(kind)).split(
         segment(" ".join(forms).replace("(a).", "a"))
     )

@@ -1,4 +1,4 @@
-"""What the reading commands share: inputs in, results out, and a failed input costs only itself."""
+"""What the reading commands share: they read inputs, write results and go on past a bad input."""
 
 import os
 import re

@@ -27,7 +27,9 @@ def pretrain(
     data_dir: recipe_flags.DataDir = Path(),
     masking: Annotated[
         Literal["piece", "word", "span"] | None,
-        Option(help="By default span with sbo, else word with mrp, else piece."),
+        Option(
+            help="By default span with sbo, else word with mrp, else piece (single subword tokens)."
+        ),
     ] = None,
     epochs: Annotated[int | None, Option(help="Passes over the corpus. By default one.")] = None,
     max_steps: recipe_flags.MaxSteps = None,

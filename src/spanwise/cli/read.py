@@ -118,7 +118,7 @@ def find(
     max_characters: options.MaxCharacters = MAX_CHARACTERS,
     max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
 ) -> None:
-    """Find entities of types that you name or describe."""
+    """Find named entities of types that you name or describe, zero-shot."""
     from spanwise.cli.job import Job
     from spanwise.formats.exports.table import exports_of
     from spanwise.formats.inputs import InputReader
@@ -165,7 +165,7 @@ def classify(
     max_characters: options.MaxCharacters = MAX_CHARACTERS,
     max_unpacked_mb: options.MaxUnpackedMb = MAX_UNPACKED_MB,
 ) -> None:
-    """Give each text one of the labels, with the span that explains it."""
+    """Give each text one of your labels, zero-shot, with the span that explains it."""
     from spanwise.cli.job import Job
     from spanwise.formats.documents import classification_to_dict
     from spanwise.formats.exports.table import exports_of

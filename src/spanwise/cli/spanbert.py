@@ -43,7 +43,7 @@ def spanbert(context: typer.Context) -> None:
 
 
 def _train(task: str, flags: argparse.Namespace, keys: dict[str, Any]) -> None:
-    """Without a rate, each of eight is trained beside the output folder, and the best is copied."""
+    """Without a learning rate, eight are tried beside the output folder, and the best is kept."""
     require_extra("train", "Training")
     from spanwise.formats.files import check_output, write_atomically
     from spanwise.learning.training import checkpoints

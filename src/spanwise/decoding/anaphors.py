@@ -1,4 +1,4 @@
-"""Find a window's anaphors: the pronouns and descriptions that may stand for an entity."""
+"""Find a window's anaphors: the pronouns and nominals that may stand for an entity."""
 
 from collections.abc import Iterable, Sequence
 
@@ -26,7 +26,7 @@ def find_pronouns(words: Segmentation, among: range, taken: Iterable[Phrase]) ->
 def find_nominals(
     words: Segmentation, among: range, logits: Floats, taken: Sequence[Phrase]
 ) -> list[Phrase]:
-    """A description ends in its noun, which has only one, and may hold other mentions.
+    """A nominal ends in its noun, which has only one, and may hold other mentions.
 
     `logits` is (first word, width - 1, 1 + label) for these words, where class 0 is "none".
     """

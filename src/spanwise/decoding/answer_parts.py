@@ -42,9 +42,9 @@ def unlike(matches: Iterable[Match], wording: Wording, most: int | None = None) 
 
 
 def best_tagging(log_probabilities: Floats) -> Ints:
-    """Viterbi on (piece, tag): the likeliest tagging that marks at least one piece."""
+    """Viterbi on (subword, tag): the likeliest tagging that marks at least one subword."""
     begins = min(BEGINS, log_probabilities.shape[1] - 1)
-    # The states: nothing marked yet, a span's first piece, a later one, and outside again.
+    # The states: nothing marked yet, a span's first subword, a later one, and outside again.
     tags = [OUTSIDE, begins, INSIDE, OUTSIDE]
     sources = [(0,), (0, 1, 2, 3), (1, 2), (1, 2, 3)]
     totals, trail = [0.0, -np.inf, -np.inf, -np.inf], []
@@ -59,7 +59,7 @@ def best_tagging(log_probabilities: Floats) -> Ints:
 
 
 def tagged_runs(tagging: Ints) -> list[tuple[int, int]]:
-    """The first and last piece of each span."""
+    """The first and last subword of each span."""
     numbers = np.where(tagging == OUTSIDE, -1, np.cumsum(tagging == BEGINS)).tolist()
     runs, start = [], 0
     for number, run in groupby(numbers):

@@ -70,7 +70,7 @@ def _features(
     rows = [(p.first, p.last, p.sentence, p.quotation) for p in phrases]
     first, last, sentence, quotation = np.array(rows).T
     ahead = first[c] > last[a]
-    # 0 for a description, then the third, first and second person.
+    # 0 for a nominal, then the third, first and second person.
     voice = np.array([1, 1, 1, 1, 2, 2, 3, 0])[sort[a]]
 
     nouns = _numbered([phrase.words[-1] for phrase in phrases])

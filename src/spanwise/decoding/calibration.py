@@ -26,7 +26,7 @@ class Calibration(msgspec.Struct, frozen=True):
     logit_weight: float = 1.0
     confidence_weight: float = 0.0
     bias: float = 0.0
-    min_score: float = 0.5  # the default cut
+    min_score: float = 0.5  # the default threshold
     entity_scaling: tuple[float, float] | None = None
 
     @property
@@ -45,7 +45,7 @@ def fit_calibration(
     prior: Calibration,
     n_gold: int,
 ) -> Calibration:
-    """Fit the scaling by penalised likelihood, then choose the cut with the best F1."""
+    """Fit the scaling by penalised likelihood, then choose the threshold with the best F1."""
     from scipy.optimize import minimize
 
     features, targets = _features(candidates), np.array(right, dtype=np.float64)
@@ -69,7 +69,7 @@ def fit_calibration(
     scores = scaling.scores(candidates)
     ranking = np.argsort(-scores)
     f1 = 2 * targets[ranking].cumsum() / (np.arange(1, len(ranking) + 1) + n_gold)
-    # With calibrated scores the best cut is half the best F1, which is
+    # With calibrated scores the best threshold is half the best F1, which is
     # steadier on a small dev set than the score at which the peak happens to fall.
     return msgspec.structs.replace(scaling, min_score=round(float(f1.max()) / 2, 3))
 

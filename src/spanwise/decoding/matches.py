@@ -74,7 +74,7 @@ def _nests(a: Match, b: Match) -> bool:
 
 
 def best_threshold(margins: Floats, gains: Floats) -> float:
-    """The cut on margins with the largest sum of the gains above it, midway between two."""
+    """The threshold on margins with the largest sum of the gains above it, midway between two."""
     order = np.argsort(-margins)
     edges = np.concatenate([[margins.max() + 1], margins[order], [margins.min() - 1]])
     totals = np.concatenate([[0], gains[order].cumsum()])

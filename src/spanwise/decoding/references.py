@@ -13,7 +13,7 @@ from spanwise.text.english.pronouns import PRONOUNS, Gender, gender_of
 _TITLE_VOTES = 4.0
 _VOTE_POWER = 4
 _PERSON_AS_IT = 0.002
-_UNINTRODUCED = 0.25  # a "he" or "she" who has neither a name nor a description
+_UNINTRODUCED = 0.25  # a "he" or "she" who has neither a name nor a nominal
 
 
 @dataclass(slots=True)

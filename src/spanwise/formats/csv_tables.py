@@ -55,7 +55,7 @@ def _telling_part(sample: list[str], names: Collection[str]) -> str:
 
 
 def _csv_rows(lines: Iterator[str], separator: str, place: str) -> Iterator[Row]:
-    """A stray quote costs only its line: those that it swallowed are read again."""
+    """A stray quote makes its own line an error. The lines that it swallowed are read again."""
     again: deque[str] = deque()
     taken: list[str] = []
     number = 1

@@ -94,7 +94,7 @@ def opens_records(sample: str) -> bool:
 
 
 def read_records(source: Source) -> Iterator[Record | DataError]:
-    """Stream JSON Lines, where a bad line costs only itself; or read a list or indented objects."""
+    """Stream JSON Lines, going on past a bad line; or read a list or indented objects."""
     lines = _numbered_lines(source)
     opening = list(islice(lines, 1))
     if opening and _may_span_lines(opening[0][1]):

@@ -1,1 +1,1 @@
-"""Prediction with no torch: model folders, back ends and the classes that users call."""
+"""Inference: model folders, back ends, and the predictors of `Extractor` and `Reader`."""

@@ -57,8 +57,8 @@ def create_app(
     @app.post("/extract", response_model=bodies.DocumentReply, **described)
     async def extract(body: bodies.Extract) -> Response:
         """Entities, their coreference chains, and relations with evidence."""
-        cuts: dict[str, Any] = {"min_score": body.min_score, "relations": body.relations}
-        return await reply(lambda: extractor.extract(body.document(), **cuts).to_dict())
+        options: dict[str, Any] = {"min_score": body.min_score, "relations": body.relations}
+        return await reply(lambda: extractor.extract(body.document(), **options).to_dict())
 
     @app.post("/ask", response_model=bodies.AskReply, **described)
     async def ask(body: bodies.Ask) -> Response:

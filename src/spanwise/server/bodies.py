@@ -6,7 +6,9 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
 from spanwise.document import Answer, Document, Entity, Relation
 
-Score = Annotated[float | None, Field(ge=0, le=1, description="By default the model's own cut.")]
+Score = Annotated[
+    float | None, Field(ge=0, le=1, description="By default the model's own threshold.")
+]
 Labels = Annotated[
     list[str] | dict[str, str] | None,
     Field(description="Names, or {name: description}. By default those that it was trained on."),

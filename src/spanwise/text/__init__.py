@@ -1,1 +1,1 @@
-"""Sentences, words, pieces and windows, each with exact offsets into the untouched text."""
+"""Sentences, words, subwords and windows, each with exact offsets into the untouched text."""

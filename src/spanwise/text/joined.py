@@ -14,7 +14,7 @@ def joined_inputs(
 ) -> tuple[Arrays, bool]:
     """The input, and whether it is whole. The longest text loses its end first.
 
-    "piece_sides" is 0 for the first text and its special pieces, and 1 from there on.
+    "piece_sides" is 0 for the first text and its special subwords, and 1 from there on.
     "piece_segments" is the same where the encoder is told of two segments, and otherwise 0.
     """
     frame, separator = tokenizer.frame, tokenizer.separator

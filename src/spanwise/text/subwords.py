@@ -1,4 +1,4 @@
-"""Words to an encoder's pieces, for WordPiece, BPE and Unigram tokenizers alike."""
+"""Words to an encoder's subword tokens, for WordPiece, BPE and Unigram tokenizers alike."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,22 +12,22 @@ from spanwise.text.segmentation import Segmentation, segment
 from spanwise.text.words import join_words, letter_case
 
 _WORDS_PER_CALL = 2000  # the tokenizer's own records are large, so a book goes through in parts
-# Only punctuation may touch its neighbour: WordPiece makes one unknown piece of a name and
+# Only punctuation may touch its neighbour: WordPiece makes one unknown subword of a name and
 # the emoji that is glued to it.
 _PUNCTUATION = regex.compile(r"[\p{P}\p{Sc}+=^`|~]")
 
 
 @dataclass(frozen=True, slots=True)
 class Subwords:
-    """Every word has at least one piece. Neighbours share a piece such as BPE's `).`."""
+    """Every word has at least one subword. Neighbours share a subword such as BPE's `).`."""
 
-    ids: Ints  # (piece,)
-    cases: Ints  # (piece,)
+    ids: Ints  # (subword,)
+    cases: Ints  # (subword,)
     first: Ints  # (word,)
     last: Ints  # (word,)
 
     def marked(self, spans: Sequence[tuple[int, int]], marker: int) -> "Subwords":
-        """With a marker as the new first and last piece of each span of words."""
+        """With a marker as the new first and last subword of each span of words."""
         starts, ends = (
             np.unique([span[side] for span in spans]).astype(np.int64) for side in (0, 1)
         )
@@ -46,7 +46,7 @@ class Subwords:
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """The pieces before and after a window's own. Before them may stand a query."""
+    """The subwords before and after a window's own. Before them may stand a query."""
 
     prefix: Ints
     prefix_cases: Ints
@@ -102,7 +102,7 @@ class SubwordTokenizer:
         return Subwords(np.array(ids, dtype=np.int64), cases, first[is_word], last[is_word])
 
     def _extend(self, ids: list[int], forms: list[str], spaced: list[bool]) -> Ints:
-        """Add the words' pieces to `ids`; return each word's first and last, (2, word)."""
+        """Add the words' subwords to `ids`; return each word's first and last, (2, word)."""
         line, starts = self._line(forms, spaced)
         encoding = self._tokenizer.encode(line, add_special_tokens=False)
         offsets = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2)
@@ -133,7 +133,7 @@ class SubwordTokenizer:
 
 
 def _special_runs(encoding: Encoding) -> list[Ints]:
-    """The special pieces before, between and after the encoded texts."""
+    """The special subwords before, between and after the encoded texts."""
     runs: list[list[int]] = [[]]
     previous = None
     for subword, sequence in zip(encoding.ids, encoding.sequence_ids, strict=True):

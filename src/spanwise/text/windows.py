@@ -26,7 +26,7 @@ class Window:
 
 @dataclass(frozen=True, slots=True)
 class Windowing:
-    """`size` and `overlap` count pieces, special ones included; `longest_span` counts words."""
+    """`size` and `overlap` count subwords, special ones included; `longest_span` counts words."""
 
     tokenizer: SubwordTokenizer
     size: int
@@ -68,7 +68,7 @@ class Windowing:
         prefix, suffix = frame.prefix, frame.suffix
         first = subwords.first[window.start : window.end]
         last = subwords.last[window.start : window.end]
-        # Only a single word that fills a whole window can be too long; it keeps its first pieces.
+        # Only a single word that fills a whole window can be too long; it keeps its first subwords.
         length = min(int(last[-1] + 1 - first[0]), self.capacity)
         inside = slice(first[0], first[0] + length)
         ids = np.concatenate([prefix, subwords.ids[inside], suffix])

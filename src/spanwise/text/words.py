@@ -28,7 +28,7 @@ _PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2010", "''\"\"-")
 
 
 class Case(IntEnum):
-    """A word's letter case, which an uncased encoder cannot see in its pieces."""
+    """A word's letter case, which an uncased encoder cannot see in its subwords."""
 
     NONE = 0
     LOWER = 1

@@ -46,7 +46,7 @@ def test_span_lengths_are_geometric_with_a_mean_of_3_8_words():
     lengths = draw_span_lengths(100_000, options("span"), random)
     shares = np.bincount(lengths)[1:] / len(lengths)
     assert shares == pytest.approx([0.2 * 0.8**n / (1 - 0.8**10) for n in range(10)], abs=0.004)
-    # So few spans hardly ever touch, and a word here is two pieces.
+    # So few spans hardly ever touch, and a word here is two subwords.
     sparse = draw_mask(np.arange(0, 800_001, 2), [], options("span", masked_share=0.02), random)
     assert (np.diff(hidden_runs(sparse.hidden)) + 1).mean() / 2 == pytest.approx(3.8, abs=0.2)
 

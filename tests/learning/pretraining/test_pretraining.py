@@ -110,7 +110,7 @@ def test_mlm_and_sbo_equal_their_formulas(folder):
     layers, mlm, sbo = head.mlp_layer_norm, [], []
     for cloze in (example["text"] for example in examples):
         logits, states = alone(model, cloze)
-        hidden = [False, *cloze.mask.hidden, False]  # by position, special pieces included
+        hidden = [False, *cloze.mask.hidden, False]  # by position, special subwords included
         for i in np.flatnonzero(hidden):
             original = cloze.original[i - 1]
             mlm.append(-logits[i].log_softmax(0)[original])

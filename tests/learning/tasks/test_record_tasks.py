@@ -111,7 +111,7 @@ def test_a_pair_is_joined_and_cut_as_transformers_does(kind, tmp_path):
 
 
 def naive_kgat(graph, nodes, sides):
-    """Liu et al.'s equations, a piece at a time. Each node is (piece, width), unpadded."""
+    """Liu et al.'s equations, a subword at a time. Each node is (subword, width), unpadded."""
     kernels = [(1, 0.001)] + [(0.95 - 0.1 * k, 0.1) for k in range(20)]
 
     def features(subword, others):

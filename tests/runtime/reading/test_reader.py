@@ -51,7 +51,7 @@ def test_a_broad_label_yields_to_a_specific_one(reader):
 @pytest.mark.parametrize("copies", [1, 60])
 def test_a_question_gets_its_answer_or_none_at_any_length(reader, copies):
     text = RENT * copies
-    # Repeats share an answer's score, which then falls below the cut: a limit that the card states.
+    # Repeats share an answer's score, which then falls below the threshold, as the card says.
     question = "How much does Mossgrove Dairies pay a month?"
     [answer] = reader.ask(question, text, always_answer=copies > 1)
     assert text[answer.start : answer.end] == answer.text == "900 pounds"

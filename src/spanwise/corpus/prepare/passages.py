@@ -18,7 +18,7 @@ Group = list[tuple[int, int]]
 
 
 class TextSettings(msgspec.Struct, frozen=True, kw_only=True):
-    passage_words: int = 400  # with punctuation; this about fills 512 pieces
+    passage_words: int = 400  # with punctuation; this about fills 512 subwords
     tagger: str | None = None
     chains: bool = True
 

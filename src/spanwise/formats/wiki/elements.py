@@ -1,4 +1,4 @@
-"""Cut a stream into its <page> or <doc> elements, so that a broken one costs only itself."""
+"""Cut a stream into its <page> or <doc> elements, so that a broken one can be skipped."""
 
 import re
 from collections.abc import Iterable, Iterator

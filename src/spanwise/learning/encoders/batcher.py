@@ -15,8 +15,8 @@ _LARGEST_BATCH = 32
 
 @dataclass(eq=False)
 class _Request:
-    embedded: Tensor  # (piece, width)
-    segments: Tensor  # (piece,)
+    embedded: Tensor  # (subword, width)
+    segments: Tensor  # (subword,)
     states: Future[Tensor] = field(default_factory=Future)
 
     @property
@@ -35,7 +35,7 @@ class Batcher:
         self._changed, self._busy = threading.Condition(), False
 
     def __call__(self, embedded: Tensor, segments: Tensor | None) -> Tensor:
-        """One window, (piece, width), to its states in single precision."""
+        """One window, (subword, width), to its states in single precision."""
         zeros = embedded.new_zeros(len(embedded), dtype=torch.long)
         own = _Request(embedded, zeros if segments is None else segments)
         with self._changed:

@@ -116,7 +116,7 @@ class Encoder(nn.Module):
         mask: Tensor | None = None,
         segments: Tensor | None = None,
     ) -> Tensor:
-        """(batch, piece) to (batch, piece, width). `mask` is False on padding."""
+        """(batch, subword) to (batch, subword, width). `mask` is False on padding."""
         states: Tensor = self.run(self.embed(piece_ids, piece_cases), mask, segments)[0]
         return states
 

@@ -27,7 +27,7 @@ def _top(hidden: int, dropout: float) -> nn.Sequential:
 
 
 class AttendedSpans(nn.Module):
-    """A span's vector is its first and last piece, its width and an attention over its pieces."""
+    """A span's vector is its first and last token, its width and an attention over its tokens."""
 
     def __init__(self, state_width: int, hidden: int, *, longest: int, dropout: float) -> None:
         super().__init__()
@@ -62,7 +62,7 @@ class AttendedSpans(nn.Module):
         subword = torch.arange(states.shape[0], device=states.device)
         inside = (starts.unsqueeze(1) <= subword) & (subword <= ends.unsqueeze(1))
         weights = torch.where(inside, torch.flatten(self.attend(states)), -math.inf)
-        return weights.softmax(dim=-1)  # (span, piece)
+        return weights.softmax(dim=-1)  # (span, subword)
 
 
 class CoarseScorer(nn.Module):

@@ -36,7 +36,7 @@ class AtlopHead(nn.Module):
         states: Tensor | None = None,
         attention: Tensor | None = None,
     ) -> Tensor:
-        """Margins, (head, tail, relation). `attention` is (mention, attention head, piece)."""
+        """Margins, (head, tail, relation). `attention` is (mention, attention head, subword)."""
         pooled = (vectors + membership.log().unsqueeze(-1)).logsumexp(dim=1)
         as_head, as_tail = self.entities(pooled).chunk(2, dim=-1)
         head, tail = as_head.unsqueeze(1), as_tail.unsqueeze(0)
@@ -44,7 +44,7 @@ class AtlopHead(nn.Module):
             shares = membership / membership.sum(dim=1, keepdim=True)
             attended = (shares @ attention.transpose(0, 1)).permute(
                 2, 1, 0
-            )  # (piece, entity, heads)
+            )  # (subword, entity, heads)
             both = (attended @ attended.transpose(1, 2)).permute(1, 2, 0)
             context = both / (both.sum(dim=-1, keepdim=True) + _TINY) @ self.context(states)
             for_head, for_tail = context.chunk(2, dim=-1)

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from spanwise.learning.layers.spans import rows
 
-_LONGEST_WAVE = 1000  # in pieces per radian
+_LONGEST_WAVE = 1000  # in subwords per radian
 
 
 class PmrExtractor(nn.Module):
@@ -28,7 +28,7 @@ class PmrExtractor(nn.Module):
         self.rotary_width = rotary_width
 
     def forward(self, states: Tensor) -> Tensor:
-        """(batch, piece, width) to (batch, first piece, last piece)."""
+        """(batch, subword, width) to (batch, first subword, last subword)."""
         places = torch.arange(states.shape[1], device=states.device)
         return self._logits(states, places, states, places)
 
@@ -55,7 +55,7 @@ class PmrExtractor(nn.Module):
 
 
 class StartEndExtractor(nn.Linear):
-    """A softmax over starts and one over ends, in which the first piece means "no answer"."""
+    """A softmax over starts and one over ends, in which the first subword means "no answer"."""
 
     def __init__(self, width: int) -> None:
         super().__init__(width, 2)

@@ -1,4 +1,4 @@
-"""KGAT's graph of evidence, in which attention goes by kernels over cosines of pieces."""
+"""KGAT's graph of evidence, in which attention goes by kernels over cosines of subwords."""
 
 import math
 
@@ -27,7 +27,7 @@ class KernelGraph(nn.Module):
         self.classify = nn.Linear(2 * width, n_labels)
 
     def forward(self, states: Tensor, mask: Tensor, sides: Tensor) -> tuple[Tensor, Tensor]:
-        """(node, piece, width) of one claim to log-probabilities of its labels and of its nodes."""
+        """(node, token, width) of one claim to log-probabilities of its labels and of its nodes."""
         with torch.autocast(states.device.type, enabled=False):  # the first kernel is too narrow
             states = states.float()
             pooled = self.dropout(torch.tanh(self.pooler(states[:, 0])))
@@ -48,7 +48,7 @@ class KernelGraph(nn.Module):
 
     def _gathered(self, states: Tensor, unit: Tensor, counted: Tensor, pooled: Tensor) -> Tensor:
         """What each node p takes from every node q, itself included."""
-        cosines = unit.unsqueeze(0) @ unit.transpose(1, 2).unsqueeze(1)  # (p, q, q's piece, p's)
+        cosines = unit.unsqueeze(0) @ unit.transpose(1, 2).unsqueeze(1)  # (p, q, q's subword, p's)
         logits = self.attend(kernel_features(cosines, counted[:, None, None]))[..., 0]
         attention = logits.where(counted.unsqueeze(0), -math.inf).softmax(dim=-1)
         messages = (attention.unsqueeze(2) @ states.unsqueeze(0))[:, :, 0]  # (p, q, width)
@@ -58,7 +58,7 @@ class KernelGraph(nn.Module):
 
 
 def kernel_features(cosines: Tensor, counted: Tensor) -> Tensor:
-    """(..., piece, other piece) to (..., piece, kernel): the log of each kernel's soft count."""
+    """(..., token, other token) to (..., token, kernel): the log of each kernel's soft count."""
     means, spreads = cosines.new_tensor(_MEANS), cosines.new_tensor(_SPREADS)
     exponents = (cosines.unsqueeze(-1) - means).square() * (-0.5 / spreads.square())
     # Far below the floor exp() only makes denormal numbers, which a CPU is very slow on.

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 
 class PooledClassifier(nn.Module):
-    """A tanh pooler on the first piece, dropout and a linear layer."""
+    """A tanh pooler on the first subword, dropout and a linear layer."""
 
     def __init__(self, width: int, n_outputs: int, *, dropout: float) -> None:
         super().__init__()
@@ -13,6 +13,6 @@ class PooledClassifier(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, states: Tensor) -> Tensor:
-        """(batch, piece, width) to (batch, output)."""
+        """(batch, subword, width) to (batch, output)."""
         logits: Tensor = self.classify(self.dropout(torch.tanh(self.pooler(states[:, 0]))))
         return logits

@@ -1,4 +1,4 @@
-"""Scoring the candidates that a pronoun or a description may refer to, and the loss for that."""
+"""Scoring the candidates that a pronoun or a nominal may refer to, and the loss for that."""
 
 import math
 

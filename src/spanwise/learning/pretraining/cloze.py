@@ -27,7 +27,7 @@ _SHORTEST_WINDOW = 64  # CorefBERT's, of those that it shortens at random
 
 @dataclass(frozen=True, slots=True)
 class Cloze:
-    """`original` and `shown` are the window's own pieces, which the mask's positions count."""
+    """`original` and `shown` are the window's own subwords, which the mask's positions count."""
 
     original: Ints
     shown: Ints
@@ -37,7 +37,7 @@ class Cloze:
 
 @dataclass(frozen=True, slots=True)
 class ClozeMaker:
-    """`subword_counts` is how often each piece occurs in the corpus."""
+    """`subword_counts` is how often each subword occurs in the corpus."""
 
     tokenizer: SubwordTokenizer
     options: PretrainingOptions
@@ -45,7 +45,7 @@ class ClozeMaker:
     subword_counts: Floats
 
     def make(self, record: PreparedPassage, random: np.random.Generator, *, dev: bool) -> Cloze:
-        """For dev, every hidden piece is masked, so that none can be read off."""
+        """For dev, every hidden subword is masked, so that none can be read off."""
         options, passage = self.options, Passage.of(record.text, self.tokenizer)
         size = self.window
         if not dev and random.random() < options.short_windows:
@@ -70,7 +70,7 @@ class ClozeMaker:
         return Cloze(ids, self._shown(ids, mask, random, dev=dev), mask, groups)
 
     def collate(self, examples: Sequence[Cloze]) -> dict[str, Any]:
-        """Positions in it count the pieces of the flattened batch."""
+        """Positions in it count the subwords of the flattened batch."""
         frame = self.tokenizer.frame
         windows = [{"piece_ids": np.r_[frame.prefix, e.shown, frame.suffix]} for e in examples]
         batch = padded_subwords(windows, self.window)
@@ -98,12 +98,12 @@ class ClozeMaker:
         )
 
     def _boundaries(self, rows: Sequence[tuple[int, Cloze]]) -> Arrays:
-        """For each SBO target: the pieces before and after its run, its place in it, and its id."""
+        """For each SBO target: the tokens before and after its run, its place in it, and its id."""
         targets = [
             (offset + first - 1, offset + last + 1, place, example.original[first + place])
             for offset, example in rows
             for first, last in hidden_runs(example.mask.hidden)
-            if first > 0 and last < len(example.original) - 1  # a special piece is no boundary
+            if first > 0 and last < len(example.original) - 1  # a special subword is no boundary
             for place in range(min(last + 1 - first, self.options.boundary_targets))
         ]
         return {"boundaries": np.array(targets, dtype=np.int64).reshape(-1, 4)}

@@ -1,6 +1,6 @@
-"""Which pieces of a window are hidden, and by what: BERT's, SpanBERT's and CorefBERT's schemes.
+"""Which subwords of a window are hidden, and by what: BERT's, SpanBERT's and CorefBERT's schemes.
 
-Positions here count the window's own pieces, without the special ones around them.
+Positions here count the window's own subwords, without the special ones around them.
 """
 
 import math
@@ -12,7 +12,7 @@ import numpy as np
 from spanwise.arrays import Bools, Floats, Ints
 from spanwise.learning.pretraining.options import PretrainingOptions
 
-Run = tuple[int, int]  # a first and a last piece
+Run = tuple[int, int]  # a first and a last subword
 
 _MASK_CHANCE, _RANDOM_CHANCE = 0.8, 0.1  # and the rest stay as they are
 
@@ -32,9 +32,9 @@ class Mask:
 
 
 def whole_words(first: Ints, last: Ints) -> Ints:
-    """Where each word's pieces start, and then where the last one's end.
+    """Where each word's subwords start, and then where the last one's end.
 
-    Words that share a piece count as one, and a piece of only space goes with the next word.
+    Words that share a subword count as one, and a subword of only space goes with the next word.
     """
     return np.concatenate([[0], last[:-1][first[1:] > last[:-1]] + 1, last[-1:] + 1])
 
@@ -58,7 +58,7 @@ def draw_mask(
 
     if options.masking == "piece":
         bounds = np.arange(length + 1)
-    # A span starts at the word of a random piece, and a lone word is itself drawn evenly.
+    # A span starts at the word of a random subword, and a lone word is itself drawn evenly.
     if options.masking == "span":
         starts = np.searchsorted(bounds, random.permutation(length), side="right") - 1
         sizes = draw_span_lengths(len(starts), options, random)
@@ -76,7 +76,7 @@ def draw_span_lengths(count: int, options: PretrainingOptions, random: np.random
 
 
 def hidden_runs(hidden: Bools) -> Ints:
-    """(run, 2): the first and last piece of each. Spans that touch are one run."""
+    """(run, 2): the first and last subword of each. Spans that touch are one run."""
     edges = np.flatnonzero(np.diff(hidden, prepend=False, append=False))
     return np.stack([edges[::2], edges[1::2] - 1], axis=1)
 
@@ -90,9 +90,9 @@ def disguise(
     cumulative: Floats,
     random: np.random.Generator,
 ) -> Ints:
-    """80% masks, 10% random pieces and 10% unchanged, drawn for each run or for each piece.
+    """80% masks, 10% random subwords and 10% unchanged, drawn for each run or for each subword.
 
-    `cumulative` is the distribution of random pieces, summed up to each id.
+    `cumulative` is the distribution of random subwords, summed up to each id.
     """
     draws = random.random(len(ids))
     if by_run:

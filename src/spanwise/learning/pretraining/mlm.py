@@ -1,4 +1,4 @@
-"""Masked language modelling, with logits over the vocabulary at the hidden pieces only."""
+"""Masked language modelling, with logits over the vocabulary at the hidden subwords only."""
 
 from torch import Tensor
 

@@ -31,7 +31,7 @@ OBJECTIVES: dict[str, type[Objective]] = {
 
 
 class PretrainingModel(TaskModel):
-    """An objective of weight 0 has no head and no loss. It only sets how pieces are masked."""
+    """An objective of weight 0 has no head and no loss. It only sets how subwords are masked."""
 
     encoder: MaskedLmEncoder
 

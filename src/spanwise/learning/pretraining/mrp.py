@@ -68,7 +68,7 @@ class MentionReference(Objective):
         return {name: (100 * right[name], len(copies)) for name in self.metrics}
 
     def _log_probabilities(self, states: Tensor, batch: Batch) -> Tensor:
-        """Equation 2 for each mention's first and last piece: (mention, 2, piece)."""
+        """Equation 2 for each mention's first and last subword: (mention, 2, subword)."""
         rows = batch["copy_rows"]
         with torch.autocast(states.device.type, enabled=False):
             queries = states[rows[:, None], batch["copy_mentions"]].float() * self.coef

@@ -15,7 +15,7 @@ Tally = dict[str, tuple[float, float]]  # a metric's numerator and denominator
 
 
 class Objective(nn.Module, ABC):
-    """`states` are the encoder's for the batch of its kind of corpus: (row, piece, width)."""
+    """`states` are the encoder's for the batch of its kind of corpus: (row, subword, width)."""
 
     corpus: ClassVar[Kind] = "text"
     masking: ClassVar[Masking | None] = None  # the scheme of its paper

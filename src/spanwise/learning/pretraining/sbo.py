@@ -1,4 +1,4 @@
-"""SpanBERT's span boundary objective: a span's pieces from the two states around it."""
+"""SpanBERT's span boundary objective: a span's subwords from the two states around it."""
 
 import torch
 from torch import Tensor, nn

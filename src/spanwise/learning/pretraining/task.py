@@ -66,7 +66,7 @@ class Pretraining(Trainable[tuple[Kind, bytes], Lines]):
 
     @torch.no_grad()
     def validate(self, records: Sequence[tuple[Kind, bytes]]) -> dict[str, float]:
-        """`unigram_loss` is what knowing only the pieces' frequencies would cost."""
+        """`unigram_loss` is what knowing only the subwords' frequencies would cost."""
         model, device = self.model.eval(), next(self.model.parameters()).device
         totals: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(2))
         surprise = -np.log(self._subword_counts / self._subword_counts.sum())
@@ -114,7 +114,7 @@ class Pretraining(Trainable[tuple[Kind, bytes], Lines]):
 
 
 def _count_subwords(text: ShardStream | None, tokenizer: SubwordTokenizer) -> Floats:
-    """The pieces of a sample of the corpus. Each also has a tenth, so that none is impossible."""
+    """The subwords of a sample of the corpus. Each also has a tenth, so that none is impossible."""
     counts = np.full(tokenizer.size, 0.1)
     for line in text.first(_PASSAGES_TO_COUNT) if text else []:
         words = segment(msgspec.json.decode(line, type=PreparedPassage).text)

@@ -40,7 +40,7 @@ class AnchorExtraction(Objective):
         logits = self.extractor(states)
         losses = pmr_losses(logits, batch, self.options.anchor_loss)
         total = losses["span"] + losses["relevance"]
-        if self.options.anchor_loss == "released":  # it also counts spans from the first piece
+        if self.options.anchor_loss == "released":  # it also counts spans from the first subword
             firsts = logits[:, 0]
             total += binary_loss(firsts, torch.zeros_like(firsts), counted=batch["extracts_from"])
         return total

@@ -13,7 +13,7 @@ _LENGTH_STEP = 16  # kernels are compiled for each shape, so there should be few
 
 
 def padded_subwords(windows: Sequence[Arrays], longest: int) -> Arrays:
-    """The windows' "piece_" arrays as (batch, piece), and a "mask" that is False on padding."""
+    """The windows' "piece_" arrays as (batch, subword), and a "mask" that is False on padding."""
     lengths = np.array([len(window["piece_ids"]) for window in windows])
     width = min(-(-lengths.max() // _LENGTH_STEP) * _LENGTH_STEP, longest)
     batch: Arrays = {"mask": np.arange(width) < lengths[:, None]}
@@ -31,7 +31,7 @@ def padded_rows(rows: torch.Tensor) -> torch.Tensor:
 def masked_pieces(
     window: Arrays, random: np.random.Generator, *, share: float, mask_id: int | None
 ) -> Arrays:
-    """A copy of a window's inputs, with that share of its words' pieces hidden."""
+    """A copy of a window's inputs, with that share of its words' subwords hidden."""
     ids = window["piece_ids"].copy()
     words = ids[window["first_pieces"][0] : window["last_pieces"][-1] + 1]
     if mask_id is not None:

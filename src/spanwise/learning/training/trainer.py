@@ -213,7 +213,7 @@ class Trainer:
 
 
 def _optimizer(model: TaskModel, recipe: Recipe) -> torch.optim.Optimizer:
-    """AdamW with one rate for the pre-trained weights and one for the rest. Only matrices decay."""
+    """AdamW with a learning rate for pre-trained weights and one for the rest. Matrices decay."""
     pretrained = {p for encoder in model.encoders for p in encoder.transformer.parameters()}
     trainable = [parameter for parameter in model.parameters() if parameter.requires_grad]
     groups = [

@@ -80,7 +80,7 @@ def build_relations(
 
 
 def _chains(findings: Findings, threshold: float) -> list[list[FoundMention]]:
-    """Those with a name, then the descriptions that a pronoun refers to."""
+    """Those with a name, then the nominals that a pronoun refers to."""
     chains: defaultdict[int, list[FoundMention]] = defaultdict(list)
     for mention in findings.names + [m for m in findings.anaphors if m.score >= threshold]:
         chains[mention.entity].append(mention)

@@ -1,4 +1,4 @@
-"""What a graph model has found in a text so far, in words, before anything is calibrated or cut."""
+"""What a graph model has found in a text so far, in words, before calibration and thresholds."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The pass of a `relations` model, which relates given entities as CorefBERT or ATLOP does."""
+"""Runs a `relations` model, which relates given entities as CorefBERT or ATLOP does."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -84,7 +84,7 @@ def entity_inputs(
 ) -> tuple[list[int], Arrays]:
     """The entities of a group of the window's mentions, and the arrays that describe them.
 
-    The distance is CorefBERT's: the signed logarithm of the pieces between the first mentions.
+    The distance is CorefBERT's: the signed logarithm of the subwords between the first mentions.
     """
     order, own = membership(entities[group])
     member = np.zeros((len(order), len(entities)), dtype=np.float32)

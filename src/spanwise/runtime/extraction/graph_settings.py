@@ -26,7 +26,7 @@ class JointSettings(msgspec.Struct, frozen=True, kw_only=True):
     """For a model with one of the five settings of Xu and Choi 2022."""
 
     setting: Setting
-    segment: Annotated[int, msgspec.Meta(ge=16)]  # the most pieces that the encoder reads at once
+    segment: Annotated[int, msgspec.Meta(ge=16)]  # the most subwords that the encoder reads at once
     spans_per_word: float
     neighbours: int
     neighbour_share: float | None
@@ -54,7 +54,7 @@ class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
     longest_span: Annotated[int, msgspec.Meta(ge=1)]
     mention_threshold: Threshold = 0.5
     repeat_threshold: Threshold = 0.1
-    anaphors: bool = False  # whether it reads pronouns and descriptions
+    anaphors: bool = False  # whether it reads pronouns and nominals
     reference_threshold: Threshold = 0.4
     calibration: Calibration = Calibration()
     most_relations: int | None = None  # between one pair
@@ -76,7 +76,7 @@ class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
     def subwords(
         self, tokenizer: SubwordTokenizer, words: Segmentation, names: Sequence[Phrase]
     ) -> Subwords:
-        """The text's pieces. A model that is given its names may mark them."""
+        """The text's subwords. A model that is given its names may mark them."""
         return tokenizer.split(words)
 
     def windowing(self, tokenizer: SubwordTokenizer) -> Windowing:

@@ -1,4 +1,4 @@
-"""The pass of a `sentence-relations` model: one class for each pair of mentions in a sentence."""
+"""Runs a `sentence-relations` model: one class for each pair of mentions in a sentence."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class SentenceSettings(GraphSettings, frozen=True, kw_only=True):
 
 @dataclass(frozen=True, slots=True)
 class _Run:
-    """Subwords of the text, or one piece that stands for a learned mark."""
+    """Subwords of the text, or one subword that stands for a learned mark."""
 
     ids: Ints
     cases: Ints
@@ -128,7 +128,7 @@ def marked_pair_inputs(
 
 
 def _reach(lengths: list[int], room: int) -> int:
-    """The most pieces on each side of each mention that fit, given the three stretches of text."""
+    """The most tokens on each side of each mention that fit, given the three stretches of text."""
     reaches = np.arange(room + 1)[:, None] * [1, 2, 1]
     return int(np.flatnonzero(np.minimum(reaches, lengths).sum(axis=1) <= room)[-1])
 

@@ -24,7 +24,7 @@ def encoded_windows(
 ) -> Iterator[tuple[Window, Arrays]]:
     """Each window with the stage's inputs and outputs.
 
-    A window of more than `segment` pieces is encoded in parts, and their words' states are joined.
+    A window of more than `segment` tokens is encoded in parts, and their words' states are joined.
     """
     subwords = windowing.tokenizer.split(words)
     windows = list(windowing.plan(words, subwords))

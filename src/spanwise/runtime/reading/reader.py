@@ -59,7 +59,7 @@ class Reader:
         """Load a bundled model, a model folder, or a QA or PMR checkpoint.
 
         A checkpoint is converted on first use, which needs the train extra. `window` counts the
-        pieces that are read at once. The other arguments are as for `Extractor.load`.
+        subword tokens that are read at once. The other arguments are as for `Extractor.load`.
         """
         threads = thread_count(threads, device)
         folder = open_or_convert(model)
@@ -95,13 +95,13 @@ class Reader:
         if top < 1:
             raise UsageError(f"top must be at least 1, not {top}.")
         query_windowing(self._settings, self._predictor.tokenizer, question)
-        cut = -math.inf if always_answer else self._settings.min_margin
+        threshold = -math.inf if always_answer else self._settings.min_margin
 
         def read(passage: Passage) -> list[_Candidate]:
             matches = self._predictor.answers(passage, question, top=top)
             return [
                 _Candidate(m.logit, passage.wording(m), as_answer(passage, m, self._settings))
-                for m in takewhile(lambda match: match.margin > cut, matches)
+                for m in takewhile(lambda match: match.margin > threshold, matches)
             ]
 
         if isinstance(text, Text | Passage | bytes):
@@ -158,10 +158,12 @@ class Reader:
         self._require("find")
         described = self._described(labels, self._settings.entity_labels)
         nests = self._settings.nested if nested is None else nested
-        cut = checked_score(min_score)
+        threshold = checked_score(min_score)
 
         def find(passage: Passage) -> Document:
-            matches = self._predictor.entities(passage, described, nested=nests, min_score=cut)
+            matches = self._predictor.entities(
+                passage, described, nested=nests, min_score=threshold
+            )
             return with_entities(passage, matches, self._settings)
 
         return find

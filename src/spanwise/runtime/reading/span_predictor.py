@@ -26,13 +26,14 @@ def query_windowing(
     if settings.question_pieces:
         short = tokenizer.query_frame(query, most_subwords=settings.question_pieces)
         if len(short.prefix) < len(frame.prefix):
-            warn(f"The question {query[:40]!r}... is cut to {settings.question_pieces} pieces.")
+            limit = settings.question_pieces
+            warn(f"The question {query[:40]!r}... is cut to {limit} subword tokens.")
         frame = short
     if len(frame.prefix) > settings.window // 2:
         raise UsageError(
-            f"The query {query[:40]!r}... has {len(frame.prefix)} pieces, more than half the "
-            f"window of {settings.window}. Shorten it, or raise the window with --window, up to "
-            f"{settings.max_window}."
+            f"The query {query[:40]!r}... has {len(frame.prefix)} subword tokens, more than half "
+            f"the window of {settings.window}. Shorten it, or raise the window with --window, up "
+            f"to {settings.max_window}."
         )
     size = settings.window
     if finding:
@@ -70,8 +71,8 @@ class SpanPredictor:
         nested: bool,
         min_score: float | None = None,
     ) -> list[Match]:
-        cut = self.settings.min_score if min_score is None else min_score
-        floor = math.log(max(cut, 1e-4) / max(1 - cut, 1e-9))
+        threshold = self.settings.min_score if min_score is None else min_score
+        floor = math.log(max(threshold, 1e-4) / max(1 - threshold, 1e-9))
         found: list[Match] = []
         for name, description in labels.items():
             query = entity_query(name, description)

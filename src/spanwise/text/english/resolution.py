@@ -18,7 +18,7 @@ _CLITICS = ("s", "d", "ll", "re", "ve", "m")
 _BODY_LABELS = ("org", "organization")
 _OPENER = re.compile(r"(an?|the|this|that|these|those) (?=\w)", re.IGNORECASE)
 _GENITIVE = re.compile(r"['\u2019]s$|(?<=s)['\u2019]$")
-# A description with one of these, such as "every student", is of nobody in particular.
+# A nominal with one of these, such as "every student", is of nobody in particular.
 _INDEFINITE = re.compile(
     r"^(th(is|at|ese|ose)$|(who|which|what|each|both|all|many|few|most|several|one)\b"
     r"|(every|some|any|no)(one|body|thing)?\b|an? (lot|few|couple|number)\b)",
@@ -109,7 +109,7 @@ class _Rewriter:
     def _rewrite(
         self, mention: Mention, entity: Entity, name: str, *, copied: bool = False
     ) -> list[_Edit]:
-        """Nothing where the pronoun must stay. `copied` is for one inside a description."""
+        """Nothing where the pronoun must stay. `copied` is for one inside a nominal."""
         if not (found := self._pronoun(mention)):
             return []
         word, (person, role) = found

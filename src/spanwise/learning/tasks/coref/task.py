@@ -127,7 +127,7 @@ class CorefTask(Task[Labelled, CorefExample]):
         return record.document.text
 
     def augment(self, example: CorefExample, random: np.random.Generator) -> CorefExample:
-        """Hide some pieces, and now and then the genre, which users' texts seldom come with."""
+        """Hide some subwords, and now and then the genre, which users' texts seldom come with."""
         share, mask_id = self.coref_options.piece_masking, self.tokenizer.mask_id
         windows = [
             replace(w, inputs=masked_pieces(w.inputs, random, share=share, mask_id=mask_id))

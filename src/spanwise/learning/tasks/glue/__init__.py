@@ -1,1 +1,1 @@
-"""The task `glue`: a class or a number for one text or a pair, from BERT's pooled first piece."""
+"""The task `glue`: a class or a number for one text or a pair, from BERT's pooled first subword."""

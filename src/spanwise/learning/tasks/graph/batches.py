@@ -25,7 +25,7 @@ def add_noise(
     mask_id: int | None,
     n_labels: int,
 ) -> GraphExample:
-    """Hide some pieces, now and then the letter case, and give some names a wrong label."""
+    """Hide some subwords, now and then the letter case, and give some names a wrong label."""
     inputs = masked_pieces(example.inputs, random, share=options.piece_masking, mask_id=mask_id)
     cases = inputs["piece_cases"]
     if random.random() < options.case_noise:

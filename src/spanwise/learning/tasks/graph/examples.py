@@ -127,7 +127,7 @@ def _gold_phrases(
         label = settings.entity_labels.index(entity.label)
         for mention in entity.mentions:
             if mention.kind != "name" and not settings.anaphors:
-                notes["pronouns and descriptions left out, since `model.anaphors` is false"] += 1
+                notes["pronouns and nominals left out, since `model.anaphors` is false"] += 1
                 continue
             covering = words.covering_words(mention.start, mention.end)
             if covering is None or covering in by_words:
@@ -137,7 +137,7 @@ def _gold_phrases(
             if words.starts[first] < mention.start or words.ends[last] > mention.end:
                 notes["mentions widened because they start or end inside a word"] += 1
             if mention.kind == "nominal" and last - first >= LONGEST_NOMINAL:
-                notes[f"unfindable descriptions of more than {LONGEST_NOMINAL} words"] += 1
+                notes[f"unfindable nominals of more than {LONGEST_NOMINAL} words"] += 1
             elif last - first >= settings.longest_span:
                 notes["unfindable mentions of more words than `model.longest_span`"] += 1
             elif words.sentence[first] != words.sentence[last]:

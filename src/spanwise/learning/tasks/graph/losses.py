@@ -75,7 +75,7 @@ class WindowLosses:
             classes = targets.span_classes(example, example.names, model.settings.longest_span)
             yield "mention", span_loss(model.spans(self.states), self._tensors(classes))
         if "nominal" in coverage.kinds and model.settings.anaphors:
-            classes = targets.span_classes(example, targets.descriptions(example), LONGEST_NOMINAL)
+            classes = targets.span_classes(example, targets.nominals(example), LONGEST_NOMINAL)
             labels = range(len(model.settings.entity_labels))
             unlabelled = np.array([False, *(i not in coverage.nominal_labels for i in labels)])
             logits = model.descriptions(self.states)

@@ -179,6 +179,7 @@ class GraphModel(TaskModel):
             "evidence": options.evidence_weight,
         }
         if settings.anaphors:
+            # It scores nominals. Stored weights and the ONNX output have this name.
             self.descriptions = SpanScorer(
                 encoder.width, options.link_width, longest=LONGEST_NOMINAL, n_labels=n_labels
             )
@@ -197,8 +198,8 @@ class GraphModel(TaskModel):
     ) -> tuple[Tensor, ...]:
         subwords = self.encoder(piece_ids.unsqueeze(0), piece_cases.unsqueeze(0))[0]
         states = word_states(subwords, first_pieces, last_pieces)
-        descriptions = [self.descriptions(states)] if self.settings.anaphors else []
-        return states, self.spans(states), *descriptions
+        nominals = [self.descriptions(states)] if self.settings.anaphors else []
+        return states, self.spans(states), *nominals
 
     def embed(self, states: Tensor, **mentions: Tensor) -> tuple[Tensor]:
         return (self.mentions(states, **mentions),)

@@ -1,4 +1,4 @@
-"""Scoring a graph model on labelled documents, through the runtime's own pass."""
+"""Scoring a graph model on labelled documents, through the runtime's own predictor."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 

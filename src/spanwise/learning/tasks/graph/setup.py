@@ -87,7 +87,7 @@ def _joint_settings(options: GraphOptions, encoder: Encoder) -> JointSettings | 
         return None
     if options.anaphors:
         raise UsageError(
-            f"The setting {options.setting} has no stage for pronouns and descriptions. Leave out "
+            f"The setting {options.setting} has no stage for pronouns and nominals. Leave out "
             "`model.anaphors`, or the setting."
         )
     own = {key: getattr(options, key) for key in _JOINT_KEYS}

@@ -30,7 +30,7 @@ def loss_counts(example: GraphExample, groups: Iterable[RelationGroup]) -> Count
     counts = Counter(link=n_names, reference=len(example.anaphors))
     counts["compatibility"] = n_names * (n_names - 1) // 2
     counts["mention"] = max(n_names, 1) * ("name" in kinds)
-    counts["description"] = max(len(descriptions(example)), 1) * ("nominal" in kinds)
+    counts["description"] = max(len(nominals(example)), 1) * ("nominal" in kinds)
     for group in groups:
         cited_pairs = int(group.evidence.any(axis=-1).sum())
         counts.update(relation=len(group.relations), evidence=cited_pairs)
@@ -43,7 +43,7 @@ def true_labels(example: GraphExample, *, between_mentions: bool) -> int:
     return sum(sizes[fact.head] * sizes[fact.tail] for fact in example.facts or [])
 
 
-def descriptions(example: GraphExample) -> list[Phrase]:
+def nominals(example: GraphExample) -> list[Phrase]:
     return [phrase for phrase in example.anaphors if phrase.kind == "nominal"]
 
 

@@ -70,7 +70,7 @@ class PronounModel(TaskModel):
     def score(
         self, piece_ids: Tensor, piece_cases: Tensor, places: Tensor, targets: Tensor
     ) -> tuple[Tensor]:
-        """The negative log-probability of each hidden piece."""
+        """The negative log-probability of each hidden subword."""
         states = self.encoder(piece_ids[None], piece_cases[None])[0].index_select(0, places)
         scores = self.encoder.vocabulary_logits(states).log_softmax(dim=-1)
         return (-scores.gather(1, targets.unsqueeze(1))[:, 0],)

@@ -21,7 +21,7 @@ from spanwise.text.subwords import SubwordTokenizer
 
 _MOST_TAGGINGS = 1000
 
-Cell = tuple[int, int]  # the first and last piece, or word
+Cell = tuple[int, int]  # the first and last subword, or word
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ def collate(examples: Sequence[QaExample], window: int, n_tags: int | None) -> d
 
 
 def right_taggings(example: QaExample, n_tags: int) -> Ints:
-    """(tagging, piece of the text). Each marks at least one occurrence of every part."""
+    """(tagging, subword of the text). Each marks at least one occurrence of every part."""
     start, end = example.inputs["first_pieces"][0], example.inputs["last_pieces"][-1] + 1
     choices: list[list[Sequence[Cell]]] = [[part] for part in example.parts]
     if math.prod(2 ** len(part) - 1 for part in example.parts) < _MOST_TAGGINGS:

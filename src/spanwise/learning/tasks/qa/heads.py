@@ -17,7 +17,7 @@ _WIDEST_TAGGER = 1024
 
 
 class SpanHead(nn.Module):
-    """A softmax over starts and one over ends, in which the first piece means "no answer"."""
+    """A softmax over starts and one over ends, in which the first subword means "no answer"."""
 
     outputs: tuple[str, ...] = ("span_logits", "no_answer")
 
@@ -45,7 +45,7 @@ class SpanHead(nn.Module):
 
 
 class CountHead(SpanHead):
-    """CorefBERT's: one more layer to reason with, and the number of spans from the first piece."""
+    """CorefBERT's: one more layer to reason with, and the number of spans from the first token."""
 
     outputs = (*SpanHead.outputs, "count_logits")
 
@@ -81,7 +81,7 @@ class CountHead(SpanHead):
 
 
 class TagHead(nn.Module):
-    """TASE's: a tag for each piece, trained on the sum over all the taggings that are right."""
+    """TASE's: a tag for each subword, trained on the sum over all the taggings that are right."""
 
     outputs: tuple[str, ...] = ("tag_scores",)
 
@@ -90,10 +90,10 @@ class TagHead(nn.Module):
         inner = min(width, _WIDEST_TAGGER)
         last = nn.Linear(inner, n_tags)
         self.tagger = nn.Sequential(nn.Linear(width, inner), nn.ReLU(), nn.Dropout(dropout), last)
-        last.bias.data[0] = math.log(100)  # about one piece in a hundred is in an answer
+        last.bias.data[0] = math.log(100)  # about one subword in a hundred is in an answer
 
     def loss(self, states: Tensor, batch: dict[str, Any]) -> Tensor:
-        """Each of "taggings" is (tagging, piece of the text), and "starts" says where that is."""
+        """Each of "taggings" is (tagging, subword of the text), and "starts" says where that is."""
         scores = functional.log_softmax(self.tagger(states).float(), dim=-1)
         likelihoods = [
             own[start : start + taggings.shape[1]].gather(1, taggings.T).sum(dim=0).logsumexp(dim=0)

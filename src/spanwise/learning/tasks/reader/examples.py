@@ -38,7 +38,7 @@ class Query:
 @dataclass(frozen=True, slots=True)
 class ReaderExample:
     inputs: Arrays
-    cells: list[tuple[int, int]] | None  # the first and last piece of each reply
+    cells: list[tuple[int, int]] | None  # the first and last subword of each reply
     relevant: bool
 
 
@@ -116,7 +116,7 @@ def reply_words(
 def reply_cells(
     replies: Sequence[tuple[int, int] | None], window: Window, inputs: Arrays
 ) -> list[tuple[int, int]]:
-    """The first and last piece of each reply, given in words, that lies inside the window."""
+    """The first and last subword of each reply, given in words, that lies inside the window."""
     return [
         (inputs["first_pieces"][first - window.start], inputs["last_pieces"][last - window.start])
         for first, last in filter(None, replies)

@@ -76,7 +76,7 @@ class ReaderModel(TaskModel):
 
 
 def pmr_losses(logits: Tensor, batch: Mapping[str, Any], loss: PmrLoss) -> dict[str, Tensor]:
-    """PMR's equations 3 and 4 on (batch, first piece, last piece), over every span of the text."""
+    """PMR's equations 3 and 4 on (batch, first token, last token), over every span of the text."""
     text = batch["extracts_from"]
     spans = (text.unsqueeze(2) & text.unsqueeze(1)).triu().flatten(1)
     span_loss = ranking_loss if loss == "ranking" else binary_loss

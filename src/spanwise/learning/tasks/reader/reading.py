@@ -140,5 +140,5 @@ def _predict(
             f"The model {folder.path} only answers questions, and the data has labels."
         )
     abstains = settings.abstains or any(record.graded for record in records)
-    cut = settings.min_margin if abstains else -np.inf
-    return scoring.predict_all(reader, as_known(records, settings)), cut
+    threshold = settings.min_margin if abstains else -np.inf
+    return scoring.predict_all(reader, as_known(records, settings)), threshold

@@ -83,22 +83,22 @@ def _answerable(predictions: Sequence[Prediction]) -> Counter[bool]:
 def _answered(predictions: Sequence[Prediction], min_margin: float) -> list[Document]:
     """Where every question has an answer, as in SQuAD 1.1, a reader is made to give one.
 
-    A test file does not say so. There the model's own cut applies, but for Quoref and MRQA.
+    A test file does not say so. There the model's own threshold applies, but for Quoref and MRQA.
     """
     records = (prediction.record for prediction in predictions)
     always = all(r.data_format in {*_SET_FORMATS, "mrqa"} and not r.graded for r in records)
-    cut = min_margin if _answerable(predictions)[False] and not always else -np.inf
-    return [prediction.answered(cut) for prediction in predictions]
+    threshold = min_margin if _answerable(predictions)[False] and not always else -np.inf
+    return [prediction.answered(threshold) for prediction in predictions]
 
 
 def can_fit_min_margin(predictions: Sequence[Prediction]) -> bool:
-    """A cut from a handful of questions would be worse than the base model's."""
+    """A threshold from a handful of questions would be worse than the base model's."""
     answerable = _answerable(predictions)
     return min(answerable[True], answerable[False]) >= _FEWEST_TO_FIT
 
 
 def fit_min_margin(predictions: Sequence[Prediction]) -> float:
-    """The cut between an answer and none that gives the best F1."""
+    """The threshold between an answer and none that gives the best F1."""
     rows = [
         (margin, answer_scores(gold, _text(given))[1] - answer_scores(gold, "")[1])
         for p in predictions

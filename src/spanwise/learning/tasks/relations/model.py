@@ -88,7 +88,7 @@ class RelationsModel(TaskModel):
         return self.encoder.run(embedded, mask, output_attentions=self._atlop)
 
     def _mentions(self, output: Any, row: int, places: dict[str, Tensor]) -> dict[str, Tensor]:
-        """For ATLOP a mention is its opening star, with that piece's last-layer attention."""
+        """For ATLOP a mention is its opening star, with that subword's last-layer attention."""
         states, starts = self.dropout(output[0][row].float()), places["mention_starts"]
         if not self._atlop:
             return {"vectors": span_means(states, starts, places["mention_ends"])}

@@ -177,7 +177,7 @@ class RelationsTask(Task[Document, GraphExample]):
         return record.text
 
     def augment(self, example: GraphExample, random: np.random.Generator) -> dict[str, Any]:
-        """The window's arrays, with some pieces hidden and with this step's unrelated pairs."""
+        """The window's arrays, with some subwords hidden and with this step's unrelated pairs."""
         share, mask_id = self.own_options.piece_masking, self.tokenizer.mask_id
         inputs = masked_pieces(example.inputs, random, share=share, mask_id=mask_id)
         inputs |= mention_subwords(example.names, inputs, offset=example.offset)

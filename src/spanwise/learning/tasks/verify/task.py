@@ -76,7 +76,7 @@ class VerifyModel(TaskModel):
         return scores
 
     def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
-        """A graph costs the square of its pieces, so each is run without the others' padding."""
+        """A graph costs the square of its subwords, so each is run without the others' padding."""
         parts = (self._encode(batch), batch["mask"], batch["piece_sides"])
         claims = zip(*(part.split(batch["n_nodes"]) for part in parts), strict=True)
         scores = [
