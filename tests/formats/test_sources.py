@@ -195,7 +195,10 @@ def test_no_row_of_data_passes_for_the_header(tmp_path, name, content):
 
 @pytest.mark.parametrize("header", ["", "text\n", "Story\n"])
 def test_the_commas_of_sentences_make_no_columns(tmp_path, header):
-    texts = ["Ada Lovelace was born in London, England.", "Alan Turing, her heir, was born there."]
+    texts = [
+        "Ada Lovelace was born in London, England.",
+        "Her heir, Alan Turing, saved 1,000 ships.",
+    ]
     assert [row.text for row in read(tmp_path, "a.csv", header + "\n".join(texts))] == texts
 
 

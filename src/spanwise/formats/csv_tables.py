@@ -13,14 +13,15 @@ from spanwise.formats.tables import (
     Row,
     Table,
     find_table,
-    folded_name,
     header_row,
 )
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _CELL = re.compile(rf'[^{_SEPARATORS}"\r\n]+')  # under any separator
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 20_000
+_PUNCTUATION = re.compile(r"[,;] |(?<=\d),(?=\d{3}\b)")
+_NO_QUOTES = re.compile(r"['~\\]")  # CleverCSV would try them as quotes or escapes, and tie
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 5_000
 _MOST_COLUMNS, _MOST_SEPARATORS = 16_384, 1_000_000  # Excel's; in a line, quoted or not
 
 
@@ -43,15 +44,11 @@ def _separator(sample: list[str], names: Collection[str]) -> str:
 
 
 def _telling_part(sample: list[str], names: Collection[str]) -> str:
-    """The header, if it has a known name: the punctuation of prose would outvote it."""
+    """The header, which the punctuation of prose would outvote; or else the rows without that."""
     lines = [line[:_SAMPLE_CHARACTERS] for line in sample if _CELL.search(line)][:SAMPLE_ROWS]
-    rows = [_CELL.findall(line) for line in lines]
-    at = header_row(rows, names) if rows else None
-    if at is not None and set(map(folded_name, names)) & set(map(folded_name, rows[at])):
-        return lines[at]
-    text = "".join(sample)[:_SAMPLE_CHARACTERS]
-    has_columns = at is not None and len(rows[at]) > 1
-    return text if has_columns else re.sub("[,;] ", " ", text)  # as in a column of sentences
+    at = header_row([_CELL.findall(line) for line in lines], names) if lines else None
+    text = _PUNCTUATION.sub(" ", "".join(lines)) if at is None else lines[at]
+    return _NO_QUOTES.sub("", text)
 
 
 def _csv_rows(lines: Iterator[str], separator: str, place: str) -> Iterator[Row]:
