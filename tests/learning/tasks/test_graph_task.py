@@ -147,7 +147,7 @@ def test_a_long_document_is_trained_on_to_its_end(start):
     [
         ({"start": 1, "end": 3}, "inside a word"),
         ({"start": 0, "end": 25}, "more words than"),
-        ({"start": 0, "end": 47, "kind": "nominal"}, "descriptions of more than"),
+        ({"start": 0, "end": 47, "kind": "nominal"}, "nominals of more than"),
     ],
 )
 def test_labels_that_cannot_be_learned_are_counted(start, mention, note):
