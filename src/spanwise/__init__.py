@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from spanwise.document import (
     Answer,
     Classification,
+    Detail,
     Document,
     Entity,
     Mention,
@@ -30,6 +31,7 @@ __all__ = [
     "Answer",
     "Classification",
     "DataError",
+    "Detail",
     "Document",
     "Entity",
     "Extractor",

@@ -47,6 +47,14 @@ class Entity:
 
 
 @dataclass(frozen=True, slots=True)
+class Detail:
+    """The entity, given by id, that completes a relation, such as the price of a purchase."""
+
+    entity: int
+    score: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Relation:
     """A fact about two entities, given by id. `property` is the Wikidata id, if there is one."""
 
@@ -56,6 +64,7 @@ class Relation:
     property: str | None = None
     score: float | None = None
     evidence: list[Span] = field(default_factory=list, hash=False)
+    details: dict[str, Detail] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)

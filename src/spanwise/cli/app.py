@@ -18,6 +18,7 @@ from spanwise.cli import (
     prepare,
     pretrain,
     read,
+    schema,
     score,
     serve,
     spanbert,
@@ -37,6 +38,7 @@ app.command()(read.ask)
 app.command()(read.find)
 app.command()(read.classify)
 app.command()(merge.merge)
+app.command()(schema.schema)
 app.command()(serve.serve)
 app.command()(train.train)
 app.command()(evaluate.evaluate)

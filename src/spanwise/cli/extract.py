@@ -13,6 +13,19 @@ from spanwise.limits import MAX_CHARACTERS, MAX_UNPACKED_MB
 def extract(
     inputs: options.Inputs,
     model: Annotated[str, Option(help=options.MODEL_HELP)] = "graph-en",
+    schema: Annotated[
+        str | None,
+        Option(
+            metavar="FILE|NAME",
+            help="Find this schema's relations: a TOML file, or a name from `spanwise schema`.",
+        ),
+    ] = None,
+    check: Annotated[
+        bool, Option(help="Without a schema, drop the edges that their evidence does not state.")
+    ] = True,
+    reader: Annotated[
+        str, Option(metavar="M", help="The model that judges claims and finds own types.")
+    ] = "reader-en",
     min_score: Annotated[
         float | None,
         Option(
@@ -22,7 +35,9 @@ def extract(
     relation: Annotated[
         list[str] | None,
         Option(
-            metavar="NAME", help="Keep only this relation, by label or Wikidata id. Repeatable."
+            metavar="NAME[=WORDING]",
+            help='A relation in your own words, as in "sued={company} sued {company}"; or, without '
+            "braces, one to keep, by label or Wikidata id. Repeatable.",
         ),
     ] = None,
     output_format: options.DocumentFormat = None,
@@ -66,6 +81,9 @@ def extract(
         write=job.write,
         resume=resume,
         model=model,
+        reader=reader,
+        schema=schema,
+        check=check,
         min_score=min_score,
         relations=relation or None,
         processes=processes or ("auto" if may_choose else None),

@@ -11,11 +11,13 @@ from spanwise.corpus.workers import batched_by_size, start_workers
 from spanwise.document import Document
 from spanwise.errors import ModelError
 from spanwise.runtime.backend import BackendName
+from spanwise.runtime.claims.reader import ClaimReader, ReaderFolders
 from spanwise.runtime.extraction.extractor import Extractor
 from spanwise.runtime.extraction.loading import load_predictor
 from spanwise.runtime.folder import MANIFEST, ModelFolder, open_model
 from spanwise.runtime.texts import TextGate
 from spanwise.runtime.threads import core_count, thread_count
+from spanwise.schema import Schema
 from spanwise.version import __version__
 
 _BATCH_CHARACTERS = 10_000  # about half a second of work
@@ -34,6 +36,8 @@ class Options:
 
     min_score: float | None = None
     relations: tuple[str, ...] | None = None
+    schema: Schema | None = None
+    check: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,7 @@ class Extraction:
     """All that decides a result. A worker gets this, and finds the model on its own machine."""
 
     model: str
+    reader: str
     fingerprint: str
     backend: BackendName | None
     device: str
@@ -48,12 +53,12 @@ class Extraction:
 
     @property
     def identity(self) -> str:
-        """Equal for two runs that give the same results, wherever their model lies."""
-        return repr((__version__, replace(self, model="")))
+        """Equal for two runs that give the same results, wherever their models lie."""
+        return repr((__version__, replace(self, model="", reader="")))
 
     def __call__(self, texts: list[Document]) -> list[Document]:
         with _LOADING:
-            extractor = _worker_model(self.model, self.fingerprint, self.backend, self.device)
+            extractor = _worker_model(replace(self, options=Options()))
         return list(self.on_threads(extractor, texts))
 
     def on_threads(
@@ -81,9 +86,10 @@ class Extraction:
                 yield document
 
 
-def fingerprint(folder: ModelFolder) -> str:
-    """The manifest has the checksum of every other file."""
-    return hashlib.sha256((folder.path / MANIFEST).read_bytes()).hexdigest()
+def fingerprint(model: ModelFolder, reader: ReaderFolders) -> str:
+    """A manifest has the checksum of every other file."""
+    folders = filter(None, (model, reader.judge, reader.finder))
+    return hashlib.sha256(b"".join((f.path / MANIFEST).read_bytes() for f in folders)).hexdigest()
 
 
 def worth_processes(texts: Iterator[Document]) -> tuple[bool, Iterator[Document]]:
@@ -99,9 +105,15 @@ def worth_processes(texts: Iterator[Document]) -> tuple[bool, Iterator[Document]
 
 
 @lru_cache(maxsize=1)
-def _worker_model(model: str, expected: str, backend: BackendName | None, device: str) -> Extractor:
-    folder = open_model(model)
-    if fingerprint(folder) != expected:
-        raise ModelError(f"A worker has another model under the name {model}. Give all the same.")
-    predictor = load_predictor(folder, backend=backend, device=device, threads=1)
-    return Extractor(predictor, TextGate(language=None, max_characters=2**63))
+def _worker_model(work: Extraction) -> Extractor:
+    folder, reader = open_model(work.model), ReaderFolders.open(work.reader)
+    if fingerprint(folder, reader) != work.fingerprint:
+        raise ModelError(
+            f"A worker has another model under the name {work.model} or {work.reader}. Give all "
+            "the same."
+        )
+    return Extractor(
+        load_predictor(folder, backend=work.backend, device=work.device, threads=1),
+        TextGate(language=None, max_characters=2**63),
+        ClaimReader(reader, backend=work.backend, device=work.device, threads=1),
+    )

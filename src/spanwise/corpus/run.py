@@ -11,10 +11,12 @@ from spanwise.corpus.journal import journal_for
 from spanwise.document import Document
 from spanwise.errors import UsageError
 from spanwise.formats.exports.table import save
+from spanwise.formats.schemas import SchemaSource, load_schema, wanted_relations
 from spanwise.limits import MAX_CHARACTERS
 from spanwise.runtime.backend import BackendName
+from spanwise.runtime.claims.reader import ReaderFolders
 from spanwise.runtime.extraction.extractor import Extractor
-from spanwise.runtime.folder import ModelFolder, bundled_names, open_model
+from spanwise.runtime.folder import bundled_names, open_model
 from spanwise.runtime.texts import TextGate
 
 PathLike = str | os.PathLike[str]
@@ -27,6 +29,9 @@ def extract_corpus(
     format: str | None = None,
     resume: bool = False,
     model: PathLike = "graph-en",
+    reader: PathLike = "reader-en",
+    schema: SchemaSource | None = None,
+    check: bool = True,
     min_score: float | None = None,
     relations: Iterable[str] | None = None,
     processes: int | Literal["auto"] | None = None,
@@ -59,13 +64,25 @@ def extract_corpus(
     if resume and target is None:
         raise UsageError("--resume needs the file that the interrupted run wrote to, as -o PATH.")
 
+    names = (relations,) if isinstance(relations, str) else relations
+    options = Options(
+        min_score,
+        None if names is None else tuple(names),
+        None if schema is None else load_schema(schema),
+        check,
+    )
+    wanted_relations(options.schema, options.relations)  # refused before any model loads
     folder = open_model(model)
     extractor = Extractor.load(
-        folder.path, backend=backend, device=device, threads=threads, max_characters=max_characters
+        folder.path,
+        reader=reader,
+        backend=backend,
+        device=device,
+        threads=threads,
+        max_characters=max_characters,
     )
-    names = [relations] if isinstance(relations, str) else relations
-    options = Options(min_score, None if names is None else tuple(names))
-    work = Extraction(_name(model, folder), fingerprint(folder), backend, device, options)
+    models = fingerprint(folder, ReaderFolders.open(reader))
+    work = Extraction(_name(model), _name(reader), models, backend, device, options)
     work.on_threads(extractor, [])  # a wrong option is refused before any input is read
     advance = progress or (lambda _: None)
 
@@ -88,7 +105,7 @@ def extract_corpus(
         write(journal.results(documents, results, advance))
 
 
-def _name(model: PathLike, folder: ModelFolder) -> str:
+def _name(model: PathLike) -> str:
     """How a worker finds the model, from any working directory."""
     is_local = model not in bundled_names() and Path(model).expanduser().exists()
-    return str(folder.path.resolve()) if is_local else os.fspath(model)
+    return str(Path(model).expanduser().resolve()) if is_local else os.fspath(model)

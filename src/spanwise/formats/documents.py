@@ -10,6 +10,7 @@ import msgspec
 from spanwise.document import (
     Answer,
     Classification,
+    Detail,
     Document,
     Entity,
     Layer,
@@ -47,6 +48,11 @@ class _Entity(msgspec.Struct):
     name: str | None = None
 
 
+class _Detail(msgspec.Struct):
+    entity: int
+    score: float | None = None
+
+
 class _Relation(msgspec.Struct):
     head: int
     tail: int
@@ -54,6 +60,7 @@ class _Relation(msgspec.Struct):
     property: str | None = None
     score: float | None = None
     evidence: list[_Span] | None = None
+    details: dict[_Label, _Detail] | None = None
 
 
 class _Answer(_Span):
@@ -139,7 +146,8 @@ def _entity_to_dict(entity: Entity) -> dict[str, Any]:
 def _relation_to_dict(r: Relation) -> dict[str, Any]:
     fields = {"head": r.head, "tail": r.tail, "label": r.label, "property": r.property}
     evidence = [{"start": span.start, "end": span.end} for span in r.evidence]
-    return fields | {"score": r.score, "evidence": evidence}
+    details = {"details": {name: asdict(d) for name, d in r.details.items()}} if r.details else {}
+    return fields | {"score": r.score, "evidence": evidence} | details
 
 
 def _answer_to_dict(answer: Answer) -> dict[str, Any]:
@@ -214,7 +222,9 @@ def _entity(record: Record, text: str, raw: _Entity, position: int) -> Entity:
 
 
 def _relation(record: Record, text: str, raw: _Relation, ids: set[int]) -> Relation:
-    for role, entity in (("head", raw.head), ("tail", raw.tail)):
+    details = {name: Detail(d.entity, d.score) for name, d in (raw.details or {}).items()}
+    members = [(f"detail {name!r}", detail.entity) for name, detail in details.items()]
+    for role, entity in (("head", raw.head), ("tail", raw.tail), *members):
         if entity not in ids:
             raise record.error(
                 f"the {role} of relation {raw.label!r} is {entity}, and no entity has that id."
@@ -224,7 +234,7 @@ def _relation(record: Record, text: str, raw: _Relation, ids: set[int]) -> Relat
     for span in raw.evidence or []:
         _quote(record, text, span)
     evidence = [Span(span.start, span.end) for span in raw.evidence or []]
-    return Relation(raw.head, raw.tail, raw.label, raw.property, raw.score, evidence)
+    return Relation(raw.head, raw.tail, raw.label, raw.property, raw.score, evidence, details)
 
 
 def _question(record: Record, text: str, raw: _Question) -> Question:

@@ -40,6 +40,7 @@ class TaskModel(nn.Module):
     encoder: Encoder
     stages: Mapping[str, Stage]  # by method name
     loss_weights: Mapping[str, float]
+    scales_rows: ClassVar[bool] = False  # in int8, each token's activations get their own scale
 
     @property
     def encoders(self) -> list[Encoder]:

@@ -113,7 +113,9 @@ def graph_name(stage: str, precision: Precision | None) -> str:
 
 
 def bundled_names() -> list[str]:
-    return sorted(manifest.parent.name for manifest in BUNDLED.glob(f"*/{MANIFEST}"))
+    """A model in another's folder is named by its path, as in "reader-en/claims"."""
+    folders = (manifest.parent.relative_to(BUNDLED) for manifest in BUNDLED.rglob(MANIFEST))
+    return sorted(folder.as_posix() for folder in folders)
 
 
 def find_model(model: str | os.PathLike[str]) -> Path | None:

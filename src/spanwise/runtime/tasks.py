@@ -85,6 +85,7 @@ TASKS = {
         Inference("Reader", _READER_SETTINGS, Lazy("runtime.reading.span_predictor:SpanPredictor")),
         {"ner": Scorer(Lazy("scoring.submissions:score_tagging"))},
     ),
+    "claims": TaskEntry(Lazy("learning.tasks.claims.task:ClaimsTask")),
     "qa": TaskEntry(
         Lazy("learning.tasks.qa.task:QaTask"),
         Inference("Reader", _READER_SETTINGS, Lazy("runtime.reading.qa_predictor:QaPredictor")),

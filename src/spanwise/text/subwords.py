@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -9,7 +10,7 @@ from tokenizers import Encoding, Tokenizer
 
 from spanwise.arrays import Bools, Ints
 from spanwise.text.segmentation import Segmentation, segment
-from spanwise.text.words import join_words, letter_case
+from spanwise.text.words import join_words, letter_case, plain_form, word_spans
 
 _WORDS_PER_CALL = 2000  # the tokenizer's own records are large, so a book goes through in parts
 # Only punctuation may touch its neighbour: WordPiece makes one unknown subword of a name and
@@ -86,6 +87,16 @@ class SubwordTokenizer:
         prefix = np.concatenate([before, subwords.ids[:most_subwords], between])
         cases = np.pad(subwords.cases[:most_subwords], (len(before), len(between)))
         return Frame(prefix, cases, after, len(prefix) if self.marks_segments else None)
+
+    def line_ids(self, line: str) -> Ints:
+        """The ids that `split` gives a single sentence, without the cost of segmenting it."""
+        spans = list(word_spans(line))
+        forms = [plain_form(line[start:end]) for start, end in spans]
+        spaced = [start > end for (_, end), (start, _) in pairwise([(-1, -1), *spans])]
+        ids: list[int] = []
+        if forms:
+            self._extend(ids, forms, spaced)
+        return np.array(ids, dtype=np.int64)
 
     def split(self, words: Segmentation, *, leading_space: bool = True) -> Subwords:
         forms, spaced, is_word = _with_separators(words)

@@ -50,4 +50,12 @@ class PronounProblem:
     places: tuple[Span, ...] | None = None
 
 
-Detail = GlueRow | Claim | PronounProblem
+@dataclass(frozen=True, slots=True)
+class Judgements:
+    """Claims, each with whether the text states it; and all the spans of some types."""
+
+    claims: list[tuple[str, bool]]
+    types: dict[str, list[Span]]
+
+
+Detail = GlueRow | Claim | PronounProblem | Judgements

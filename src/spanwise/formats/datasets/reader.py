@@ -24,6 +24,7 @@ from spanwise.formats.datasets import (
     entities,
     gap,
     glue,
+    judgements,
     questions,
     sentence_pairs,
     winograd,
@@ -79,6 +80,7 @@ JSON_FORMATS = {
     "obqa": JsonFormat({"answerKey"}, choices.parse_obqa),
     "fever": JsonFormat({"claim"}, claims.parse_claims),
     "fm2": JsonFormat({"retrieved_evidence"}, claims.parse_fool_me_twice),
+    "claims": JsonFormat({"claims"}, judgements.parse_judgements, judgements.unknown_keys),
     "dream": JsonFormat(set(), choices.parse_dream),  # its records are lists
     "spanwise": JsonFormat(
         {"text", "entities"},
@@ -224,7 +226,7 @@ def _recognise_json(record: Record) -> str:
         return "dream"
     for name, data_format in JSON_FORMATS.items():
         # A user's own records may carry any further key, so `text` decides for them.
-        own = "text" in record.fields and name not in ("docred", "fm2", "spanwise")
+        own = "text" in record.fields and name not in ("docred", "fm2", "claims", "spanwise")
         if not own and not data_format.telltale_keys.isdisjoint(record.fields):
             return questions.dialect(record.fields) if name == "squad" else name
     raise record.error(

@@ -22,6 +22,7 @@ from spanwise.errors import ModelError, UsageError
 from spanwise.formats.files import atomic_path
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.storage.rounding import rounded_without_bias
+from spanwise.learning.storage.row_scaling import quantise_by_rows
 from spanwise.learning.storage.weights import WEIGHT_INDEX, write_weight_index
 from spanwise.learning.task import Task, TaskModel
 from spanwise.runtime.folder import (
@@ -104,6 +105,11 @@ def _write_graph(
         _check(graph, sample, expected, stage, tolerance=_TOLERANCE)
         if precision == "fp32":
             onnx.save(graph, path)
+            return
+        if model.scales_rows:
+            quantise_by_rows(graph, smallest=_SMALLEST_QUANTISED)
+            onnx.save(graph, path)
+            _check(graph, sample, expected, stage, tolerance=None)
             return
         small = {t.name for t in graph.graph.initializer if np.prod(t.dims) < _SMALLEST_QUANTISED}
         kept = [node.name for node in graph.graph.node if not small.isdisjoint(node.input[:2])]

@@ -104,7 +104,7 @@ def _initializers(graphs: Iterable[Path]) -> _Initializers:
             key = f"{path.name}/{name}"
             if name.endswith("_quantized"):  # as ONNX Runtime's quantiser names the three parts
                 stem = name.removesuffix("_quantized")
-                scale, zero = stored[f"{stem}_scale"], stored[f"{stem}_zero_point"]
+                scale, zero = stored[f"{stem}_scale"], stored.get(f"{stem}_zero_point", 0)
                 found[key] = (values.astype(np.float32) - zero) * scale, scale
             elif values.dtype == np.float32:
                 found[key] = values, 0.0

@@ -1,4 +1,4 @@
-"""What the tasks share that judge one short record at a time, through a single stage."""
+"""What the tasks share that judge one short record at a time."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class Runner(Generic[Settings]):
 @dataclass
 class RecordTask(Task[Labelled, Example], Generic[Example, Options, Settings]):
     name: ClassVar[str]
-    stage: ClassVar[str]
+    stages: ClassVar[tuple[str, ...]]
     settings_type: ClassVar[type[Any]]
     encoder_type: ClassVar[type[Encoder]] = Encoder
 
@@ -137,5 +137,5 @@ class RecordTask(Task[Labelled, Example], Generic[Example, Options, Settings]):
         cls, folder: ModelFolder, backend: BackendName | None, device: str
     ) -> Runner[Settings]:
         settings, threads = folder.settings(cls.name, cls.settings_type), thread_count(None, device)
-        engine = load_backend(folder, [cls.stage], backend=backend, device=device, threads=threads)
+        engine = load_backend(folder, cls.stages, backend=backend, device=device, threads=threads)
         return Runner(settings, folder.tokenizer(), engine, threads)

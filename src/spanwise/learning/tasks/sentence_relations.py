@@ -80,7 +80,7 @@ class SentenceModel(TaskModel):
 
 
 class SentenceRelationsTask(RecordTask[tuple[Arrays, int], SentenceOptions, SentenceSettings]):
-    name, stage = "sentence-relations", "classify"
+    name, stages = "sentence-relations", ("classify",)
     options, settings_type = SentenceOptions, SentenceSettings
     defaults: ClassVar = {"base": "graph-en", "batch_size": 16, "encoder_lr": 1e-4}
     headline_metrics = ("relation_f1",)

@@ -8,8 +8,9 @@ from spanwise.document import Document
 from spanwise.runtime.extraction.graph_settings import RelationType
 from spanwise.runtime.extraction.windows import Progress
 
+Report = Callable[[float], None]  # told what share of a step is done
 # Runs on a predictor's document, on the thread that made it. It must be safe to share.
-Step = Callable[[Document], Document]
+Step = Callable[[Document, Report], Document]
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,7 +83,7 @@ class GlueModel(TaskModel):
 
 
 class GlueTask(RecordTask[tuple[Arrays, float], GlueOptions, GlueSettings]):
-    name, stage = "glue", CLASS_STAGE
+    name, stages = "glue", (CLASS_STAGE,)
     options, settings_type = GlueOptions, GlueSettings
     defaults: ClassVar = {"base": "reader-en", "batch_size": 16, "encoder_lr": 1e-4}
     headline_metrics = ("glue_score",)

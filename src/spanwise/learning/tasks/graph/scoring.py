@@ -91,7 +91,7 @@ def _predictions(
     if given:
         made = ordered_map(extractor.relate, gold, threads=thread_count(None, device))
     else:
-        made = extractor.extract_many(gold)
+        made = extractor.extract_many(gold, check=False)
     return zip(tracked(gold, "Extracting"), made, strict=True)
 
 

@@ -91,7 +91,7 @@ class PronounModel(TaskModel):
 
 
 class PronounTask(RecordTask[list[Arrays], PronounOptions, PronounSettings]):
-    name, stage, encoder_type = "pronoun", "score", MaskedLmEncoder
+    name, stages, encoder_type = "pronoun", ("score",), MaskedLmEncoder
     options, settings_type = PronounOptions, PronounSettings
     defaults: ClassVar = {"batch_size": 16, "encoder_lr": 3e-5, "head_lr": 3e-5}
     headline_metrics = ("accuracy", "pronoun_f1")
@@ -236,7 +236,7 @@ def _choices(runner: Runner[PronounSettings], records: Sequence[Labelled]) -> li
     if runner.settings.rivals == "tagged" and (
         rows := [i for i, p in enumerate(problems) if p.places]
     ):
-        tagged = Extractor.load().extract_many(records[row].document for row in rows)
+        tagged = Extractor.load().extract_many((records[row].document for row in rows), check=False)
         for row, document in zip(rows, tagged, strict=True):
             fields[row] = rivals(problems[row], document) or dict.fromkeys(problems[row].candidates)
 

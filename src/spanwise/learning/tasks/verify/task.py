@@ -92,7 +92,7 @@ class VerifyModel(TaskModel):
 
 
 class VerifyTask(RecordTask[tuple[Nodes, int], VerifyOptions, VerifySettings]):
-    name = stage = "verify"
+    name, stages = "verify", ("verify",)
     options, settings_type = VerifyOptions, VerifySettings
     defaults: ClassVar = {"base": "reader-en", "batch_size": 8, "encoder_lr": 1e-4}
     headline_metrics = ("accuracy", "fever_score")

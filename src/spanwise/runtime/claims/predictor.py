@@ -1,0 +1,89 @@
+"""Judge claims and find types: all of a passage's queries in one pass, then the likely claims singly."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from spanwise.arrays import Arrays, Floats, Ints
+from spanwise.decoding.matches import Match, ranked_matches, resolve_labels
+from spanwise.decoding.mentions import candidate_spans
+from spanwise.runtime.backend import Backend
+from spanwise.runtime.claims.packs import joined, pack, query_tokens
+from spanwise.runtime.claims.settings import ClaimSettings, type_query
+from spanwise.text.segmentation import Segmentation, segment
+from spanwise.text.subwords import SubwordTokenizer
+from spanwise.text.windows import Window
+
+_QUERIES_PER_CALL = 64  # bounds the memory of a passage that is dense with names
+
+
+@dataclass(frozen=True, slots=True)
+class ClaimPredictor:
+    """Queries are sorted before they are packed, so their order never changes a score."""
+
+    settings: ClaimSettings
+    tokenizer: SubwordTokenizer
+    backend: Backend
+
+    def screen(self, text: str, claims: Iterable[str]) -> dict[str, float]:
+        """Each claim's probability from the packed pass alone, which is quick."""
+        return self._scores(text, claims, confirm_above=np.inf)
+
+    def judge(self, text: str, claims: Iterable[str]) -> dict[str, float]:
+        """The probability that the text states each claim. In a long text the best window counts."""
+        return self._scores(text, claims, confirm_above=logit(self.settings.screen_threshold))
+
+    def find(self, words: Segmentation, types: Mapping[str, str]) -> list[Match]:
+        """The spans of each type, given as {name: description}. One span may have several."""
+        names = sorted(types)
+        queries = [query_tokens(self.tokenizer, type_query(name, types[name])) for name in names]
+        floor = logit(self.settings.span_threshold)
+        found: dict[str, list[Match]] = {name: [] for name in names}
+        for window, inputs in self._windows(words):
+            sentence = words.sentence[window.start : window.end]
+            candidates = candidate_spans(sentence, self.settings.longest_span)
+            candidates[: window.own_start - window.start] = False
+            candidates[window.own_end - window.start :] = False
+            logits = np.concatenate(
+                [
+                    self.backend.run("spans", inputs | encoded)["span_logits"]
+                    for encoded in self._encode(inputs["piece_ids"], queries)
+                ]
+            )
+            for name, scores in zip(names, logits, strict=True):
+                matches = ranked_matches(
+                    scores, candidates, relevance=0, offset=window.start, floor=floor
+                )
+                found[name] += (replace(match, label=name) for match in matches)
+        return [match for name in names for match in resolve_labels(found[name], nested=False)]
+
+    def _scores(
+        self, text: str, claims: Iterable[str], *, confirm_above: float
+    ) -> dict[str, float]:
+        ordered = sorted(set(claims), key=lambda claim: (len(claim), claim))
+        if not ordered:
+            return {}
+        queries = [query_tokens(self.tokenizer, claim) for claim in ordered]
+        best: Floats = np.full(len(ordered), -np.inf)
+        for _, inputs in self._windows(segment(text)):
+            passage = inputs["piece_ids"]
+            logits = np.concatenate([e["query_logits"] for e in self._encode(passage, queries)])
+            for index in np.flatnonzero(logits > confirm_above):
+                logits[index] = (logits[index] + self._joint_logit(passage, queries[index])) / 2
+            best = np.maximum(best, logits)
+        return dict(zip(ordered, expit(best + self.settings.bias).tolist(), strict=True))
+
+    def _joint_logit(self, passage: Ints, claim: Ints) -> float:
+        inputs = pack(joined(passage, claim), [claim[:0]])  # the graph needs one query
+        return float(self.backend.run("encode", inputs)["passage_logit"][0])
+
+    def _encode(self, passage: Ints, queries: Sequence[Ints]) -> Iterator[Arrays]:
+        for start in range(0, len(queries), _QUERIES_PER_CALL):
+            yield self.backend.run("encode", pack(passage, queries[start:][:_QUERIES_PER_CALL]))
+
+    def _windows(self, words: Segmentation) -> Iterator[tuple[Window, Arrays]]:
+        windowing, subwords = self.settings.windowing(self.tokenizer), self.tokenizer.split(words)
+        for window in windowing.plan(words, subwords):
+            yield window, windowing.inputs(subwords, window)

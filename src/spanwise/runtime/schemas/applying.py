@@ -1,0 +1,36 @@
+"""The step that applies a schema to a document which has its entities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spanwise.document import Document
+from spanwise.runtime.claims.reader import ClaimReader
+from spanwise.runtime.extraction.predictor import Report
+from spanwise.runtime.schemas.entity_types import own_types, with_types
+from spanwise.runtime.schemas.passages import Sentences
+from spanwise.runtime.schemas.relating import SchemaReading, with_edges
+from spanwise.schema import Schema
+from spanwise.text.segmentation import segment
+
+
+@dataclass(frozen=True, slots=True)
+class SchemaStep:
+    schema: Schema
+    reader: ClaimReader
+    graph_labels: Sequence[str]
+    min_score: float
+    threads: int = 1
+
+    def __call__(self, document: Document, report: Report) -> Document:
+        document, reading = self.reading(document)
+        return with_edges(document, reading.edges(threads=self.threads, report=report))
+
+    def reading(self, document: Document) -> tuple[Document, SchemaReading]:
+        """The document with the schema's own entities, and all that judging its claims needs."""
+        words, wanted, judge = segment(document.text), self.schema.types, self.reader.judge
+        found = self.reader.find(words, own_types(wanted, self.graph_labels))
+        document, types = with_types(document, words, found, money="money" in wanted)
+        sentences = Sentences(document, words, judge.tokenizer)
+        return document, SchemaReading(
+            judge, self.schema.relations, sentences, types, self.min_score
+        )
