@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from spanwise.document import Document, Entity, Relation, Span
+from spanwise.document import Detail, Document, Entity, Relation, Span
 
 if TYPE_CHECKING:
     import networkx
@@ -33,10 +35,11 @@ class Occurrence:
 
 @dataclass(frozen=True, slots=True)
 class Citation:
-    """One document's evidence for a relation."""
+    """One document's evidence for a relation, and the details that it gives, by the graph's ids."""
 
     document: DocumentId
     evidence: tuple[Quote, ...]
+    details: dict[str, Detail] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,9 +107,21 @@ def graph_of(document: Document) -> Graph:
             Quote(s.start, s.end, document.text[s.start : s.end], document.page_at(s.start))
             for s in r.evidence
         )
-        return Edge(r.head, r.tail, r.label, r.property, r.score, [Citation(document.id, quotes)])
+        source = Citation(document.id, quotes, dict(r.details))
+        return Edge(r.head, r.tail, r.label, r.property, r.score, [source])
 
     return Graph(list(map(node, document.entities)), list(map(edge, document.relations)))
+
+
+def distinct_details(edge: Edge, names: Mapping[int, str]) -> list[tuple[str, Detail]]:
+    """Each value of each detail once. Names decide, since equal amounts are separate nodes."""
+    values: dict[str, dict[str, Detail]] = {}
+    for source in edge.sources:
+        for name, detail in source.details.items():
+            own = values.setdefault(name, {})
+            if (detail.score or 0) > (own.setdefault(names[detail.entity], detail).score or 0):
+                own[names[detail.entity]] = detail
+    return [(name, detail) for name, own in values.items() for detail in own.values()]
 
 
 def as_document(graph: Graph) -> Document:
@@ -123,10 +138,16 @@ def as_document(graph: Graph) -> Document:
             places[name, quote] = Span(length, length + len(text))
             parts.append(f"{text} ({source})\n\n")
             length += len(parts[-1])
+    names = {node.id: node.name for node in graph.entities}
 
     def relation(edge: Edge) -> Relation:
         evidence = [places[s.document, quote] for s in edge.sources for quote in s.evidence]
-        return Relation(edge.head, edge.tail, edge.label, edge.property, edge.score, evidence)
+        details: dict[str, Detail] = {}
+        for name, detail in distinct_details(edge, names):  # sources may disagree
+            numbered = (name if n == 1 else f"{name} ({n})" for n in count(1))
+            details[next(key for key in numbered if key not in details)] = detail
+        fact = edge.head, edge.tail, edge.label, edge.property, edge.score
+        return Relation(*fact, evidence, details)
 
     return Document(
         "".join(parts).rstrip(),

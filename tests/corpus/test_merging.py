@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from spanwise import Document, Entity, Mention, Relation, Span, SpanwiseWarning, merge
 
+from detailed import deals
 from helpers import toy_document, write_jsonl
 
 
@@ -100,3 +101,16 @@ def test_nothing_is_lost_and_the_order_makes_no_difference(order):
     assert sum(len(sources) for _, sources in first) == sum(len(d.entities) for d in documents)
     stated = sum(len(set(document.triples())) for document in documents)
     assert sum(len(edge.sources) for edge in graphs[1].relations) == stated
+
+
+def test_each_source_keeps_its_details(cli, tmp_path):
+    path = write_jsonl(tmp_path / "a.jsonl", [document.to_dict() for document in deals()])
+    graph = json.loads(cli("merge", path).out)
+    names = [node["name"] for node in graph["entities"]]
+    acquired, causes = graph["relations"]
+    prices = [source["details"]["price"] for source in acquired["sources"]]
+    assert [names[p["entity"]] for p in prices] == ["$5 million", "$6 million", "$5 million"]
+    dates = [source["details"]["date"] for source in acquired["sources"]]
+    assert dates == [{"entity": names.index("May 2021"), "score": 0.6}] * 3
+    assert (causes["count"], list(causes["sources"][0])) == (3, ["document", "evidence"])
+    assert merge(deals()).to_networkx().edges[0, 1, "acquired"]["sources"] == acquired["sources"]

@@ -6,6 +6,7 @@ import pytest
 
 from spanwise import Document, Entity, Mention, Relation, Span, merge, save
 
+from detailed import deal, deals, hostile_detail
 from helpers import HOSTILE, hostile_document
 
 FILLER = "\U0001f600 Nothing happened on that day.\n\n" * 400
@@ -114,3 +115,53 @@ def test_a_notebook_shows_the_same_view_in_a_frame(page):
     page.set_content(hostile_document(HOSTILE[1])._repr_html_())
     assert page.frame_locator("iframe").locator("mark").first.inner_text() == HOSTILE[1]
     assert page.locator("body *").count() == 1
+
+
+def details(page):
+    return [text.strip() for text in page.locator("#details li").all_text_contents()]
+
+
+def test_a_relations_details_are_listed_and_lit_with_its_evidence(show, page):
+    show([deal(), STORY])
+    cells = page.locator("#relations-pane td.details-column")
+    assert cells.all_inner_texts() == ["price: $5 million, date: May 2021", ""]
+    page.mouse.click(*page.evaluate(MIDDLE_OF_EDGE, "acquired"))
+    assert details(page) == ["price: $5 million 0.90", "date: May 2021 0.60"]
+    lit = ["Acme Mills", "Nova Labs", "$5 million", "May 2021"]
+    assert page.locator(".evidence mark.lit").all_inner_texts() == lit
+    page.locator("#score").fill("0.7")
+    assert (details(page), cells.first.inner_text()) == (
+        ["price: $5 million 0.90"],
+        "price: $5 million",
+    )
+    page.locator("mark", has_text="$5 million").click()
+    assert (relations(page), details(page)) == (["acquired"], [])
+    page.keyboard.press("]")
+    assert page.locator(".details-column").count() == 0
+
+
+@pytest.mark.parametrize(
+    ("query", "found"), [("price", "acquired"), ("$5", "acquired"), ("side effect", "causes")]
+)
+def test_search_finds_details_and_own_types(show, page, query, found):
+    show([STORY, deal()])
+    page.fill("#search", query)
+    page.press("#search", "Enter")
+    assert (page.title(), relations(page)) == ("deal", [found])
+
+
+def test_a_notebook_shows_where_merged_sources_disagree(page):
+    page.set_content(merge(deals())._repr_html_())
+    cell = page.frame_locator("iframe").locator("td.details-column").first
+    assert cell.text_content() == "price: $5 million, price (2): $6 million, date: May 2021"
+
+
+def test_any_detail_stays_text(show, page):
+    names = [*HOSTILE, "__proto__"]
+    show(map(hostile_detail, names))
+    for words in names:
+        page.locator("#relations-pane-0").click()
+        [shown] = details(page)
+        assert shown == f"{words}: {words}" or shown.count("\\x1b[2J") == 2
+        page.keyboard.press("]")
+    assert (page.locator("img").count(), page.evaluate("window.ran")) == (0, None)

@@ -147,10 +147,20 @@ def _assemble(groups: list[_Group], edges: list[tuple[int, Edge]]) -> Graph:
     ids = {member: index for index, group in enumerate(groups) for member in group.members}
     facts: defaultdict[tuple[int, int, str], dict[int, Edge]] = defaultdict(dict)
     for number, edge in edges:
-        facts[ids[number, edge.head], ids[number, edge.tail], edge.label].setdefault(number, edge)
+        own = facts[ids[number, edge.head], ids[number, edge.tail], edge.label]
+        own.setdefault(number, _with_new_ids(edge, number, ids))
     relations = [_edge(head, tail, list(own.values())) for (head, tail, _), own in facts.items()]
     relations.sort(key=lambda edge: (-len(edge.sources), -(edge.score or 0)))
     return Graph([_node(index, group.nodes) for index, group in enumerate(groups)], relations)
+
+
+def _with_new_ids(edge: Edge, number: int, ids: dict[tuple[int, int], int]) -> Edge:
+    """The edge of one document, whose details point at the merged nodes."""
+    [source] = edge.sources
+    if not source.details:
+        return edge
+    details = {name: replace(d, entity=ids[number, d.entity]) for name, d in source.details.items()}
+    return replace(edge, sources=[replace(source, details=details)])
 
 
 def _node(index: int, nodes: list[Node]) -> Node:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from spanwise.document import Document
 from spanwise.formats.documents import FORMAT
-from spanwise.graph import Edge, Graph, Node, Quote
+from spanwise.graph import Citation, Edge, Graph, Node, Quote
 
 if TYPE_CHECKING:
     import networkx
@@ -19,6 +19,7 @@ def document_to_networkx(document: Document) -> networkx.MultiDiGraph:
         mentions = [asdict(mention) for mention in entity.mentions]
         graph.add_node(entity.id, name=entity.name, label=entity.label, mentions=mentions)
     for relation in document.relations:
+        details = {name: asdict(detail) for name, detail in relation.details.items()}
         graph.add_edge(
             relation.head,
             relation.tail,
@@ -27,6 +28,7 @@ def document_to_networkx(document: Document) -> networkx.MultiDiGraph:
             property=relation.property,
             score=relation.score,
             evidence=[document.text[span.start : span.end] for span in relation.evidence],
+            **({"details": details} if details else {}),
         )
     return graph
 
@@ -68,11 +70,14 @@ def _edge_to_dict(edge: Edge) -> dict[str, Any]:
         "property": edge.property,
         "score": edge.score,
         "count": len(edge.sources),
-        "sources": [
-            {"document": source.document, "evidence": list(map(_quote_to_dict, source.evidence))}
-            for source in edge.sources
-        ],
+        "sources": list(map(_citation_to_dict, edge.sources)),
     }
+
+
+def _citation_to_dict(source: Citation) -> dict[str, Any]:
+    fields = {"document": source.document, "evidence": list(map(_quote_to_dict, source.evidence))}
+    details = {name: asdict(detail) for name, detail in source.details.items()}
+    return {**fields, "details": details} if details else fields
 
 
 def _quote_to_dict(quote: Quote) -> dict[str, Any]:

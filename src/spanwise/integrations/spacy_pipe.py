@@ -9,35 +9,58 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import filter_spans
 
 import spanwise
-from spanwise.document import Document
+from spanwise.document import Document, Relation
+from spanwise.formats.schemas import SchemaSource, load_schema
 
 
 @Language.factory(
     "spanwise",
-    default_config={"model": "graph-en", "min_score": None, "overwrite_ents": True},
+    default_config={
+        "model": "graph-en",
+        "min_score": None,
+        "overwrite_ents": True,
+        "schema": None,
+        "check": True,
+    },
     assigns=["doc.ents", "doc.spans", "doc._.relations"],
 )
 def make_component(
-    nlp: Language, name: str, model: str, min_score: float | None, overwrite_ents: bool
+    nlp: Language,
+    name: str,
+    model: str,
+    min_score: float | None,
+    overwrite_ents: bool,
+    schema: str | dict[str, Any] | None = None,
+    check: bool = True,
 ) -> "Component":
-    return Component(model, min_score, overwrite_ents=overwrite_ents)
+    return Component(model, min_score, overwrite_ents=overwrite_ents, schema=schema, check=check)
 
 
 class Component:
     """All that it sets is plain data, so a `DocBin` keeps it."""
 
-    def __init__(self, model: str, min_score: float | None, *, overwrite_ents: bool) -> None:
+    def __init__(
+        self,
+        model: str,
+        min_score: float | None,
+        *,
+        overwrite_ents: bool,
+        schema: SchemaSource | None = None,
+        check: bool = True,
+    ) -> None:
+        schema = None if schema is None else load_schema(schema)  # refused before any model loads
+        self._options: dict[str, Any] = {"min_score": min_score, "schema": schema, "check": check}
         self._extractor = spanwise.Extractor.load(model)
-        self._min_score, self._overwrite = min_score, overwrite_ents
+        self._overwrite = overwrite_ents
         if not Doc.has_extension("relations"):
             Doc.set_extension("relations", default=None)
 
     def __call__(self, doc: Doc) -> Doc:
-        return self._fill(doc, self._extractor.extract(doc.text, min_score=self._min_score))
+        return self._fill(doc, self._extractor.extract(doc.text, **self._options))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int | None = None) -> Iterator[Doc]:
         ahead, behind = tee(docs)
-        found = self._extractor.extract_many((d.text for d in ahead), min_score=self._min_score)
+        found = self._extractor.extract_many((d.text for d in ahead), **self._options)
         return map(self._fill, behind, found)
 
     def _fill(self, doc: Doc, found: Document) -> Doc:
@@ -71,6 +94,15 @@ def _group(entity: int) -> str:
 
 
 def _relations(found: Document) -> list[dict[str, Any]]:
+    names = {entity.id: entity.name for entity in found.entities}
+
+    def details(relation: Relation) -> dict[str, Any]:
+        given = {
+            name: {"name": names[d.entity], "group": _group(d.entity), "score": d.score}
+            for name, d in relation.details.items()
+        }
+        return {"details": given} if given else {}
+
     return [
         {
             "head": head,
@@ -81,6 +113,7 @@ def _relations(found: Document) -> list[dict[str, Any]]:
             "property": relation.property,
             "score": relation.score,
             "evidence": [[span.start, span.end] for span in relation.evidence],
+            **details(relation),
         }
         for relation, (head, _, tail) in zip(found.relations, found.triples(), strict=True)
     ]

@@ -1,6 +1,7 @@
 """Results as tables on a terminal."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from rich import box
 from rich.console import Console
@@ -8,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from spanwise.document import Answer, Classification, Document, Entity, Span
-from spanwise.graph import Graph, Node
+from spanwise.graph import Graph, Node, distinct_details
 from spanwise.view.console import printable
 
 _NAMED_SOURCES = 3
@@ -32,13 +33,19 @@ def print_document(console: Console, document: Document, *, relations: bool = Tr
 
 def print_graph(console: Console, graph: Graph) -> None:
     _print_heading(console, "Merged graph", _summary(graph))
-    table = _table("Head", "Relation", "Tail", "Score", "Count", "Documents")
+    detailed = any(source.details for edge in graph.relations for source in edge.sources)
+    table = _table(
+        "Head", "Relation", "Tail", *["Details"] * detailed, "Score", "Count", "Documents"
+    )
+    node_names = {node.id: node.name for node in graph.entities}
     for edge in graph.relations:
+        details = ((n, graph.entities[d.entity]) for n, d in distinct_details(edge, node_names))
         names = [str(source.document) for source in edge.sources[:_NAMED_SOURCES]]
         table.add_row(
             _name(graph.entities[edge.head]),
             Text(printable(edge.label)),
             _name(graph.entities[edge.tail]),
+            *[_details(details)] * detailed,
             "" if edge.score is None else f"{edge.score:.2f}",
             str(len(edge.sources)),
             Text(printable(", ".join(names + ["..."] * (len(edge.sources) > len(names)))), "dim"),
@@ -96,13 +103,16 @@ def _entity_table(document: Document) -> Table:
 
 
 def _relation_table(document: Document, numbers: dict[Span, int]) -> Table:
-    table = _table("Head", "Relation", "Tail", "Score", "Evidence")
+    detailed = any(relation.details for relation in document.relations)
+    table = _table("Head", "Relation", "Tail", *["Details"] * detailed, "Score", "Evidence")
     entities = {entity.id: entity for entity in document.entities}
     for relation in document.relations:
+        details = ((name, entities[d.entity]) for name, d in relation.details.items())
         table.add_row(
             _name(entities[relation.head]),
             Text(printable(relation.label)),
             _name(entities[relation.tail]),
+            *[_details(details)] * detailed,
             "" if relation.score is None else f"{relation.score:.2f}",
             Text("".join(f"[{numbers[span]}]" for span in relation.evidence), "dim"),
         )
@@ -118,6 +128,11 @@ def _table(*columns: str) -> Table:
 
 def _name(entity: Entity | Node) -> Text:
     return Text(printable(entity.name), _LABEL_COLOURS.get(entity.label, ""))
+
+
+def _details(details: Iterable[tuple[str, Entity | Node]]) -> Text:
+    lines = (Text.assemble((f"{printable(name)}: ", "dim"), _name(own)) for name, own in details)
+    return Text("\n").join(lines)
 
 
 def _chain(entity: Entity) -> Text:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spanwise.document import Document
 from spanwise.formats.records import dump_json
-from spanwise.graph import DocumentId, Edge, Graph, graph_of
+from spanwise.graph import DocumentId, Edge, Graph, distinct_details, graph_of
 
 # XML has no way to write most of these, and the others steer a terminal.
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -32,6 +32,10 @@ class EdgeRow(NamedTuple):
     documents: list[str]
     evidence: list[str]
     pages: list[str]
+    details: list[tuple[str, NodeRow]]  # a name comes again where sources disagree
+
+    def details_text(self) -> str:
+        return SEPARATOR.join(f"{name}: {node.name}" for name, node in self.details)
 
 
 def plain(text: object) -> str:
@@ -61,11 +65,12 @@ def graph_rows(
             )
             for node in graph.entities
         }
-        edges = [_edge(f"{stem}-r{n}", edge, nodes) for n, edge in enumerate(graph.relations)]
+        names = {number: node.name for number, node in nodes.items()}
+        edges = [_edge(f"{stem}-r{n}", e, nodes, names) for n, e in enumerate(graph.relations)]
         yield list(nodes.values()), edges
 
 
-def _edge(key: str, edge: Edge, nodes: dict[int, NodeRow]) -> EdgeRow:
+def _edge(key: str, edge: Edge, nodes: dict[int, NodeRow], names: dict[int, str]) -> EdgeRow:
     quotes = [quote for source in edge.sources for quote in source.evidence]
     return EdgeRow(
         key,
@@ -77,6 +82,7 @@ def _edge(key: str, edge: Edge, nodes: dict[int, NodeRow]) -> EdgeRow:
         [plain(source.document) for source in edge.sources],
         [plain(quote.text) for quote in quotes],
         [str(quote.page) for quote in quotes if quote.page is not None],
+        [(plain(name), nodes[detail.entity]) for name, detail in distinct_details(edge, names)],
     )
 
 
@@ -86,7 +92,11 @@ def _names(documents: Iterable[DocumentId]) -> list[str]:
 
 def _digest(graph: Graph, text: str) -> str:
     nodes = [(n.id, n.name, n.label, [s.document for s in n.sources]) for n in graph.entities]
-    return _hashed(dump_json([text, nodes, [(e.head, e.tail, e.label) for e in graph.relations]]))
+    edges = [
+        (e.head, e.tail, e.label, *((n, d.entity) for s in e.sources for n, d in s.details.items()))
+        for e in graph.relations
+    ]
+    return _hashed(dump_json([text, nodes, edges]))
 
 
 def _hashed(text: str) -> str:

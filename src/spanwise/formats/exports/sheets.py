@@ -18,12 +18,13 @@ def write_relations(results: Iterable[Document | Graph], stream: TextIO) -> None
             *(edge.label, edge.property, edge.tail.name, edge.tail.label),
             *(edge.score, len(edge.documents)),
             *(SEPARATOR.join(edge.evidence), SEPARATOR.join(edge.pages)),
+            edge.details_text(),
         ]
         for _, edges in graph_rows(results)
         for edge in edges
     )
     header = "document head head_type relation property tail tail_type score count evidence page"
-    _write(header, rows, stream)
+    _write(f"{header} details", rows, stream)
 
 
 def write_mentions(documents: Iterable[Document], stream: TextIO) -> None:

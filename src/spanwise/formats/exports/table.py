@@ -35,7 +35,8 @@ class Export:
         blank = io.StringIO()
         if self.suffixes:
             self.write([], blank)
-        return blank.getvalue()[:200]
+        # Earlier releases wrote their sheets of relations without the last column.
+        return blank.getvalue()[:200].removesuffix(",details\n")
 
 
 def _writer(name: str) -> Lazy:

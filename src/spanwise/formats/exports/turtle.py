@@ -32,9 +32,12 @@ def write_turtle(results: Iterable[Document | Graph], stream: TextIO) -> None:
             facts |= {"skos:altLabel": _texts(node.aliases), "sw:document": _texts(node.documents)}
             stream.write(_block(f"entity:{node.key}", facts))
         for edge in edges:
-            if (predicate := _predicate(edge)) not in described:
-                described.add(predicate)
-                stream.write(_block(predicate, {"rdfs:label": _texts([edge.label])}))
+            predicate = _predicate(edge)
+            details = {_own("detail", name): name for name, _ in edge.details}
+            for term, label in ({predicate: edge.label} | details).items():
+                if term not in described:
+                    described.add(term)
+                    stream.write(_block(term, {"rdfs:label": _texts([label])}))
             head, tail = f"entity:{edge.head.key}", f"entity:{edge.tail.key}"
             facts = {
                 "a": ["rdf:Statement"],
@@ -47,6 +50,8 @@ def write_turtle(results: Iterable[Document | Graph], stream: TextIO) -> None:
                 "sw:evidence": _texts(edge.evidence),
                 "sw:page": edge.pages,
             }
+            for name, node in edge.details:
+                facts.setdefault(_own("detail", name), []).append(f"entity:{node.key}")
             stream.write(_block(head, {predicate: [tail]}) + _block(f"statement:{edge.key}", facts))
 
 
@@ -64,7 +69,7 @@ def _texts(values: list[str]) -> list[str]:
 
 
 def _block(subject: str, facts: dict[str, list[str]]) -> str:
-    lines = (
+    lines = [
         f"{verb} {', '.join(dict.fromkeys(objects))}" for verb, objects in facts.items() if objects
-    )
-    return f"\n{subject} " + " ;\n    ".join(lines) + " .\n"
+    ]
+    return f"\n{subject} " + " ;\n    ".join(lines) + " .\n" if lines else ""

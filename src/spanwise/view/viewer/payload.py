@@ -20,11 +20,12 @@ def pack(document: Document) -> tuple[object, object]:
     def units(offset: int) -> int:
         return offset + bisect_left(wide, offset)
 
+    words = (word for r in document.relations for word in (r.label, *r.details))
     summary = {
         "id": None if document.id is None else str(document.id),
         "text": document.text,
         "names": [entity.name for entity in document.entities],
-        "predicates": list(dict.fromkeys(relation.label for relation in document.relations)),
+        "predicates": list(dict.fromkeys(words)),
         "relationCount": len(document.relations),
     }
     entities = [
@@ -35,6 +36,7 @@ def pack(document: Document) -> tuple[object, object]:
         [
             *(index[r.head], index[r.tail], r.label, r.property, _score(r.score)),
             [[units(span.start), units(span.end)] for span in r.evidence],
+            *([name, index[d.entity], _score(d.score)] for name, d in r.details.items()),
         ]
         for r in document.relations
     ]

@@ -39,7 +39,7 @@ class App {
     this.#drawLegend();
     this.text.open(doc);
     this.entityTable.setColumns(entityColumns(doc, this.filter));
-    this.relationTable.setColumns(relationColumns(doc));
+    this.relationTable.setColumns(relationColumns(doc, this.filter));
     this.documentTable.select(stored);
     this.#startAfresh();
   }
@@ -71,9 +71,9 @@ class App {
     this.pick({ entity, place: mention });
   }
 
-  /** A selected entity stays if it is one end, so that its relations can be read in turn. */
+  /** A selected entity stays if it takes part, so that its relations can be read in turn. */
   pickRelation(relation) {
-    const entity = [relation.head, relation.tail].includes(this.entity) ? this.entity : null;
+    const entity = relation.members.has(this.entity) ? this.entity : null;
     this.pick({ entity, relation });
   }
 
@@ -173,6 +173,16 @@ class App {
     this.relationTable.select(relation);
     this.#updateGraph(relations);
     this.#findPlaces(relations);
+    this.#listDetails();
+  }
+
+  #listDetails() {
+    const items = (this.relation ? this.filter.detailsOf(this.relation) : []).map((detail) => {
+      const score = element("span", { className: "quiet" }, ` ${detail.score?.toFixed(2) ?? ""}`);
+      return element("li", {}, swatch(detail.entity.look), ...namedDetail(detail), score);
+    });
+    byId("details").replaceChildren(...items);
+    byId("details").hidden = !items.length;
   }
 
   /** A graph that fits keeps its layout. A larger one is redrawn around what the table lists. */
@@ -207,7 +217,8 @@ class App {
 
   #findPlaces(listed) {
     const { entity, relation } = this;
-    this.lit = new Set(relation ? [relation.head, relation.tail] : entity ? [entity] : []);
+    const details = relation ? this.filter.detailsOf(relation).map((each) => each.entity) : [];
+    this.lit = new Set(relation ? [relation.head, relation.tail, ...details] : entity ? [entity] : []);
     // An entity of a merged graph has no mentions, so its relations' evidence stands in.
     const cited = relation ? [relation] : entity && !entity.mentions.length ? listed : [];
     const spans = cited.flatMap(({ evidence }) => evidence);

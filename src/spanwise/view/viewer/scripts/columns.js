@@ -2,6 +2,11 @@
 
 const namedEntity = (entity) => [swatch(entity.look), isolated(entity.name)];
 
+const namedDetail = ({ name, entity }) => [
+  element("span", { className: "quiet" }, isolated(name), ": "),
+  isolated(entity.name),
+];
+
 function entityColumns(doc, filter) {
   const count = (title, key) => ({
     title,
@@ -30,7 +35,7 @@ function entityColumns(doc, filter) {
   ].filter(Boolean);
 }
 
-function relationColumns(doc) {
+function relationColumns(doc, filter) {
   const page = ({ evidence }) => (evidence.length ? doc.pageAt(evidence[0].start) : null);
   return [
     { title: "Head", key: ({ head }) => head.name, cell: ({ head }) => namedEntity(head) },
@@ -41,6 +46,12 @@ function relationColumns(doc) {
       hint: ({ label, property }) => printable(property ? `${label} (${property})` : label),
     },
     { title: "Tail", key: ({ tail }) => tail.name, cell: ({ tail }) => namedEntity(tail) },
+    doc.relations.some(({ details }) => details.length) && {
+      title: "Details",
+      key: (relation) => filter.detailsOf(relation)[0]?.entity.name ?? null,
+      cell: (relation) => filter.detailsOf(relation).flatMap((d) => [", ", ...namedDetail(d)]).slice(1),
+      className: "details-column",
+    },
     doc.pages.length && {
       title: "Page",
       key: page,

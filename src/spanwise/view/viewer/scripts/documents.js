@@ -3,6 +3,9 @@
 const UNTYPED = "ENTITY"; // the label of coreference chains that have no type
 const LOOKS = looksOf(JSON.parse(document.querySelector("script.labels").textContent));
 
+// Search leaves the usual labels out, or "per" would find every person.
+const isOwnType = (label) => label !== UNTYPED && !USUAL_LABELS.includes(label);
+
 const inTextOrder = (a, b) => a.start - b.start || b.end - a.end;
 
 class StoredDocument {
@@ -24,13 +27,19 @@ class StoredDocument {
 
   matches(pattern) {
     const { text, names, predicates } = this.summary;
-    return [this.title, text, ...names, ...predicates].some((string) => pattern.test(string));
+    if ([this.title, text, ...names, ...predicates].some((string) => pattern.test(string))) return true;
+    const types = [...LOOKS.keys()].filter((label) => isOwnType(label) && pattern.test(label));
+    return types.length > 0 && this.#packed().entities.some(([label]) => types.includes(label));
+  }
+
+  #packed() {
+    return JSON.parse(this.#block.textContent.split("\n")[1]);
   }
 
   /** The whole document, with objects in place of indices. */
   open() {
     const { text, names } = this.summary;
-    const packed = JSON.parse(this.#block.textContent.split("\n")[1]);
+    const packed = this.#packed();
     // Without types, colours and tags tell the chains apart instead.
     const untyped = packed.entities.every(([label]) => label === UNTYPED);
     const entities = packed.entities.map(([label, spans], index) => {
@@ -45,11 +54,14 @@ class StoredDocument {
         .filter((spelling) => spelling !== entity.name);
       return entity;
     });
-    const relations = packed.relations.map(([from, to, label, property, score, spans], index) => {
+    const relations = packed.relations.map((fields, index) => {
+      const [from, to, label, property, score, spans, ...given] = fields;
       const [head, tail] = [entities[from], entities[to]];
       const evidence = spans.map(([start, end]) => ({ start, end })).sort(inTextOrder);
-      const relation = { index, head, tail, label, property, score, evidence };
-      for (const end of new Set([head, tail])) end.relations.push(relation);
+      const details = given.map(([name, at, score]) => ({ name, entity: entities[at], score }));
+      const members = new Set([head, tail, ...details.map(({ entity }) => entity)]);
+      const relation = { index, head, tail, label, property, score, evidence, details, members };
+      for (const member of members) member.relations.push(relation);
       return relation;
     });
     const mentions = entities.flatMap((entity) => entity.mentions).sort(inTextOrder);

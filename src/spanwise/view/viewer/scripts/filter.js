@@ -19,6 +19,8 @@ class Filter {
   keepsRelation = (relation) =>
     this.#passes(relation) && this.#typeShown(relation.head) && this.#typeShown(relation.tail);
 
+  detailsOf = ({ details }) => details.filter((d) => this.#passes(d) && this.#typeShown(d.entity));
+
   keepsEntity = (entity) =>
     this.#typeShown(entity) &&
     (!entity.mentions.length ||
@@ -27,16 +29,20 @@ class Filter {
 
   #finds = (string) => !this.pattern || this.pattern.test(string);
 
-  findsEntity = (entity) => this.#finds(entity.name) || entity.aliases.some(this.#finds);
+  findsEntity = ({ name, aliases, label }) =>
+    this.#finds(name) || aliases.some(this.#finds) || (isOwnType(label) && this.#finds(label));
 
   /** The entities and relations that are kept and found. */
   apply(doc) {
     const found = new Set(doc.entities.filter(this.findsEntity));
+    const findsRelation = (relation) =>
+      found.has(relation.head) ||
+      found.has(relation.tail) ||
+      this.#finds(relation.label) ||
+      this.detailsOf(relation).some(({ name, entity }) => found.has(entity) || this.#finds(name));
     return {
       entities: [...found].filter(this.keepsEntity),
-      relations: doc.relations
-        .filter(({ head, tail, label }) => found.has(head) || found.has(tail) || this.#finds(label))
-        .filter(this.keepsRelation),
+      relations: doc.relations.filter(findsRelation).filter(this.keepsRelation),
     };
   }
 
