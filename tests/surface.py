@@ -90,7 +90,8 @@ def route_surface():
             own = f"route {method} {route.path}"
             yield own
             body = getattr(route.endpoint, "__annotations__", {}).get("body")
-            for key, field in body.model_fields.items() if body else ():
+            for name, field in body.model_fields.items() if body else ():
+                key = field.alias or name
                 yield f"{own} {key}"
                 if field.is_required():
                     yield f"{own} {key} required"

@@ -1,13 +1,13 @@
 """spanwise serve"""
 
 import warnings
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 import spanwise
 from spanwise.cli import options
-from spanwise.errors import SpanwiseWarning, UsageError, require_extra, warn
+from spanwise.errors import ModelError, SpanwiseWarning, UsageError, require_extra, warn
 from spanwise.limits import MAX_LABELS, MAX_REQUEST_MB
 
 
@@ -18,7 +18,9 @@ def serve(
         str | None, Option(envvar="SPANWISE_TOKEN", help="Ask for this bearer token.")
     ] = None,
     model: Annotated[str, Option(help=f"For /extract. {options.MODEL_HELP}")] = "graph-en",
-    reader: Annotated[str, Option(help="The model for /ask, /find and /classify.")] = "reader-en",
+    reader: Annotated[
+        str, Option(help="The model for /ask, /find and /classify, and if it can, for schemas.")
+    ] = "reader-en",
     threads: Annotated[
         int | None, Option(min=1, help="Requests read at once. By default as for extract.")
     ] = None,
@@ -54,18 +56,11 @@ def serve(
         warn(f"Anyone who can reach {host} may use this server. Consider --token.")
 
     longest = max_request_mb * 1_000_000
+    loading: dict[str, Any] = {"backend": backend, "device": device, "max_characters": longest}
+    answerer = spanwise.Reader.load(reader, threads=1, max_labels=max_labels, **loading)
     app = create_app(
-        spanwise.Extractor.load(
-            model, backend=backend, device=device, threads=1, max_characters=longest
-        ),
-        spanwise.Reader.load(
-            reader,
-            backend=backend,
-            device=device,
-            threads=1,
-            max_characters=longest,
-            max_labels=max_labels,
-        ),
+        spanwise.Extractor.load(model, reader=_schema_reader(reader), threads=1, **loading),
+        answerer,
         WorkQueue(thread_count(threads, device), queue),
         token=token,
         max_request_mb=max_request_mb,
@@ -74,3 +69,14 @@ def serve(
     say(f"Serving on http://{f'[{address}]' if ':' in address else address}:{port}")
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=10)
     uvicorn.Server(config).run([listener])
+
+
+def _schema_reader(reader: str) -> str:
+    """A model that only answers questions is a fine `--reader`, and leaves /extract to ours."""
+    from spanwise.runtime.claims.reader import ReaderFolders
+
+    try:
+        ReaderFolders.open(reader)
+    except ModelError:
+        return "reader-en"
+    return reader

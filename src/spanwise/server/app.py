@@ -10,9 +10,10 @@ from fastapi.security import HTTPBearer
 
 import spanwise
 from spanwise.document import Document
-from spanwise.errors import SpanwiseError
+from spanwise.errors import SpanwiseError, UsageError
 from spanwise.formats.documents import answers_to_dict, classification_to_dict
 from spanwise.formats.records import dump_json
+from spanwise.formats.schemas import bundled_schemas
 from spanwise.runtime.extraction.extractor import Extractor
 from spanwise.runtime.reading.reader import Reader
 from spanwise.server import bodies
@@ -46,6 +47,8 @@ def create_app(
     if token:  # for OpenAPI; the guard has checked it already
         described["dependencies"] = [Depends(HTTPBearer(auto_error=False))]
 
+    bundled = bundled_schemas()
+
     async def reply(work: Callable[[], dict[str, Any]]) -> Response:
         return Response(await queue.run(lambda: dump_json(work())), media_type="application/json")
 
@@ -57,7 +60,14 @@ def create_app(
     @app.post("/extract", response_model=bodies.DocumentReply, **described)
     async def extract(body: bodies.Extract) -> Response:
         """Entities, their coreference chains, and relations with evidence."""
+        # The library would take any other string for a path.
+        if isinstance(body.schema_, str) and body.schema_ not in bundled:
+            raise UsageError(
+                f"`schema` must be a bundled name ({', '.join(bundled)}) or the schema itself as "
+                "an object. The server reads no files."
+            )
         options: dict[str, Any] = {"min_score": body.min_score, "relations": body.relations}
+        options |= {"schema": body.schema_, "check": body.check}
         return await reply(lambda: extractor.extract(body.document(), **options).to_dict())
 
     @app.post("/ask", response_model=bodies.AskReply, **described)

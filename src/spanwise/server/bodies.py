@@ -28,7 +28,13 @@ class Text(BaseModel):
 
 class Extract(Text):
     min_score: Score = None
-    relations: list[str] | None = Field(default=None, description="Only these, by label or id.")
+    relations: list[str] | None = Field(
+        default=None, description='Only these, by label or id. "NAME=WORDING" adds one of your own.'
+    )
+    schema_: str | dict[str, Any] | None = Field(  # pydantic has the plain name for itself
+        default=None, alias="schema", description="A bundled name or a schema itself, never a path."
+    )
+    check: bool = Field(default=True, description="Drop edges that their evidence does not state.")
 
 
 class Ask(Text):
