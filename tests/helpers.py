@@ -111,6 +111,15 @@ def toy_claim(seed):
     return {"id": seed, "claim": f"Berg saw Oslo {seed % 7}.", "label": label, "evidence": evidence}
 
 
+def toy_judgements(seed):
+    """A passage that says one of two things, with both as claims."""
+    rng = random.Random(seed)
+    person, town, born = rng.choice(PEOPLE), rng.choice(TOWNS), rng.random() < 0.5
+    text = f"{person} {'was born in' if born else 'never saw'} {town}."
+    claims = [[f"{person} was born in {town}", born], [f"{person} works for {town}", False]]
+    return {"text": text, "claims": claims, "types": {"town": [[text.index(town), len(text) - 1]]}}
+
+
 def toy_tacred(seed):
     rng = random.Random(seed)
     person, town = rng.choice(PEOPLE).split(), rng.choice(TOWNS)
@@ -201,6 +210,34 @@ def save_tiny_encoder(folder, kind="wordpiece", masked_lm=False, **changes):
     family = transformers.AutoModelForMaskedLM if masked_lm else transformers.AutoModel
     family.from_config(config).save_pretrained(folder)
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    return folder
+
+
+def save_tiny_deberta(folder):
+    """An NLI model with DeBERTa-v3's attention and random weights."""
+    import torch
+    import transformers
+
+    save_tiny_encoder(folder)
+    torch.manual_seed(0)
+    config = transformers.DebertaV2Config(
+        vocab_size=json.loads((folder / "config.json").read_text())["vocab_size"],
+        hidden_size=64,
+        intermediate_size=256,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        pooler_hidden_size=64,
+        initializer_range=0.08,
+        relative_attention=True,
+        position_biased_input=False,
+        position_buckets=16,
+        norm_rel_ebd="layer_norm",
+        share_att_key=True,
+        pos_att_type=["p2c", "c2p"],
+        id2label={0: "contradiction", 1: "entailment", 2: "neutral"},
+        label2id={"contradiction": 0, "entailment": 1, "neutral": 2},
+    )
+    transformers.DebertaV2ForSequenceClassification(config).save_pretrained(folder)
     return folder
 
 

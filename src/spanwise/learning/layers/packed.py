@@ -123,7 +123,7 @@ class _Layout:
 
 
 def _projected(linear: Any, positions: Tensor, rows: Tensor) -> Tensor:
-    """An export projects all rows, which the runtime does once on loading; torch only the needed."""
+    """An export projects all rows, which the runtime does once on loading; torch only some."""
     if torch.compiler.is_exporting():
         return torch.index_select(linear(positions), 0, rows)
     projected: Tensor = linear(positions.index_select(0, rows))

@@ -1,4 +1,4 @@
-"""Judge claims and find types: all of a passage's queries in one pass, then the likely claims singly."""
+"""Judge claims and find types: a passage's queries in one pass, then the likely claims singly."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ class ClaimPredictor:
         return self._scores(text, claims, confirm_above=np.inf)
 
     def judge(self, text: str, claims: Iterable[str]) -> dict[str, float]:
-        """The probability that the text states each claim. In a long text the best window counts."""
+        """The probability that the text states each claim. In a long one the best window counts."""
         return self._scores(text, claims, confirm_above=logit(self.settings.screen_threshold))
 
     def find(self, words: Segmentation, types: Mapping[str, str]) -> list[Match]:

@@ -22,7 +22,7 @@ from spanwise.text.segmentation import Segmentation
 
 @dataclass(frozen=True, slots=True)
 class ReaderFolders:
-    """A claim model does both jobs. A reader without one finds the types, and the bundled judges."""
+    """A claim model does both jobs. A reader without one only finds the types."""
 
     judge: ModelFolder
     finder: ModelFolder | None = None

@@ -1,4 +1,4 @@
-"""What one call does to a text: the predictor's pass, then steps that share the progress with it."""
+"""What one call does to a text: the predictor's pass, then steps, under one progress count."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Which entities have each type of a schema, with those added that the graph model does not find."""
+"""Which entities have each type of a schema, with those that the graph model does not find."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -101,7 +101,7 @@ def _entity(draft: _Draft, number: int) -> Entity:
 
 
 def _add_amounts(drafts: list[_Draft], text: str) -> set[int]:
-    """Make each amount of money a whole mention, in place of any pieces. Gives the drafts' `id`s."""
+    """Make each amount of money one mention, in place of any parts. Gives the drafts' `id`s."""
     amounts = list(money_spans(text))
     starts = np.array([span.start for span in amounts], dtype=np.int64)
     whole: dict[Span, _Draft] = {}

@@ -58,7 +58,7 @@ class Sentences:
         return {entity.id for _, entity in self._mentions[number]}
 
     def passage(self, numbers: Sequence[int]) -> Passage:
-        """Where these sentences only say "she" or "the firm", the first such place gets the name."""
+        """Where these sentences only say "she" or "the firm", the first such place is named."""
         mentions = sorted(
             {(m.start, m.end): (m, e) for n in numbers for m, e in self._mentions[n]}.values(),
             key=lambda pair: (pair[0].start, pair[0].end),
