@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MentionKind = Literal["name", "nominal", "pronoun"]
 Layer = Literal["entities", "relations"]
+Review = Literal["accepted", "added"]
 
 UNTYPED = "ENTITY"  # the label of a chain whose data set or model has no types
 
@@ -56,7 +57,10 @@ class Detail:
 
 @dataclass(frozen=True, slots=True)
 class Relation:
-    """A fact about two entities, given by id. `property` is the Wikidata id, if there is one."""
+    """A fact about two entities, given by id. `property` is the Wikidata id, if there is one.
+
+    `review` says that a person accepted the relation or added it. With None, nobody looked at it.
+    """
 
     head: int
     tail: int
@@ -65,6 +69,7 @@ class Relation:
     score: float | None = None
     evidence: list[Span] = field(default_factory=list, hash=False)
     details: dict[str, Detail] = field(default_factory=dict, hash=False)
+    review: Review | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,9 +119,11 @@ class Document:
     """A text and what was found or labelled in it.
 
     In an extracted document, an entity's id is its index in `entities`. A source with pages gives
-    the offset at which each starts in `pages`. The last four fields matter only to training data:
+    the offset at which each starts in `pages`. The fields after it matter only to training data:
     `label` is the text's class, `unlabelled` names the layers that nobody annotated, which differs
     from there being nothing to find, and `annotated` narrows the entities to some kinds of mention.
+    `rejected` holds the relations that a person found wrong, and `complete` says that a person read
+    the whole text and added the relations that were missing.
     """
 
     text: str
@@ -129,6 +136,8 @@ class Document:
     questions: list[Question] = field(default_factory=list, kw_only=True, repr=False)
     unlabelled: frozenset[Layer] = field(default=frozenset(), kw_only=True, repr=False)
     annotated: tuple[MentionKind, ...] | None = field(default=None, kw_only=True, repr=False)
+    rejected: list[Relation] = field(default_factory=list, kw_only=True, repr=False)
+    complete: bool = field(default=False, kw_only=True, repr=False)
 
     def triples(self) -> list[tuple[str, str, str]]:
         """The relations as (head name, label, tail name)."""

@@ -18,6 +18,7 @@ from spanwise.document import (
     MentionKind,
     Question,
     Relation,
+    Review,
     Span,
     best_name,
 )
@@ -61,6 +62,7 @@ class _Relation(msgspec.Struct):
     score: float | None = None
     evidence: list[_Span] | None = None
     details: dict[_Label, _Detail] | None = None
+    review: Review | None = None
 
 
 class _Answer(_Span):
@@ -89,12 +91,15 @@ class _Document(msgspec.Struct):
     label: _Label | int | float | None = None
     questions: list[_Question] | None = None
     pages: tuple[int, ...] | None = None
+    rejected: list[_Relation] | None = None
+    complete: bool | None = None
 
 
 _CHILDREN: dict[str, type[msgspec.Struct]] = {
     "entities": _Entity,
     "mentions": _Mention,
     "relations": _Relation,
+    "rejected": _Relation,
     "evidence": _Span,
     "questions": _Question,
     "answers": _Answer,
@@ -110,6 +115,10 @@ def document_to_dict(document: Document) -> dict[str, Any]:
         fields["entities"] = list(map(_entity_to_dict, document.entities))
     if "relations" not in document.unlabelled:
         fields["relations"] = list(map(_relation_to_dict, document.relations))
+    if document.rejected:
+        fields["rejected"] = list(map(_relation_to_dict, document.rejected))
+    if document.complete:
+        fields["complete"] = True
     if document.annotated is not None:
         fields["annotated"] = list(document.annotated)
     if document.label is not None:
@@ -147,7 +156,8 @@ def _relation_to_dict(r: Relation) -> dict[str, Any]:
     fields = {"head": r.head, "tail": r.tail, "label": r.label, "property": r.property}
     evidence = [{"start": span.start, "end": span.end} for span in r.evidence]
     details = {"details": {name: asdict(d) for name, d in r.details.items()}} if r.details else {}
-    return fields | {"score": r.score, "evidence": evidence} | details
+    review = {"review": r.review} if r.review else {}
+    return fields | {"score": r.score, "evidence": evidence} | details | review
 
 
 def _answer_to_dict(answer: Answer) -> dict[str, Any]:
@@ -197,6 +207,8 @@ def parse_document(record: Record) -> Document:
         questions=[_question(record, raw.text, question) for question in raw.questions or []],
         unlabelled=frozenset(layer for layer, value in layers.items() if value is None),
         annotated=None if raw.annotated is None else tuple(raw.annotated),
+        rejected=[_relation(record, raw.text, r, ids) for r in raw.rejected or []],
+        complete=bool(raw.complete),
     )
 
 
@@ -234,7 +246,8 @@ def _relation(record: Record, text: str, raw: _Relation, ids: set[int]) -> Relat
     for span in raw.evidence or []:
         _quote(record, text, span)
     evidence = [Span(span.start, span.end) for span in raw.evidence or []]
-    return Relation(raw.head, raw.tail, raw.label, raw.property, raw.score, evidence, details)
+    fact = raw.head, raw.tail, raw.label, raw.property
+    return Relation(*fact, raw.score, evidence, details, raw.review)
 
 
 def _question(record: Record, text: str, raw: _Question) -> Question:
