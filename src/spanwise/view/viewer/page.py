@@ -16,7 +16,8 @@ from spanwise.view.viewer.payload import pack
 
 # Joined in this order into one scope, because a page of one file cannot import modules.
 _SCRIPTS = (
-    "dom palette documents filter text table columns subgraph layout labels graph controls app"
+    "dom offsets palette documents filter text table columns subgraph layout labels graph "
+    "controls host app"
 )
 
 

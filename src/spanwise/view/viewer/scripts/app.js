@@ -19,6 +19,7 @@ class App {
   relation = null;
   places = []; // the spans that "next" and "previous" go through
   current = null;
+  outside = { spans: [], label: "" }; // what the page around the frame has marked
 
   constructor() {
     bindControls(this);
@@ -27,6 +28,7 @@ class App {
     this.documentTable.setColumns(documentColumns(this.filter));
     this.documentTable.setRows(DOCUMENTS, DOCUMENTS.length, "");
     this.open(DOCUMENTS[0]);
+    listenToHost(this);
   }
 
   open(stored) {
@@ -59,6 +61,12 @@ class App {
       this.#startAfresh();
     }
     return true;
+  }
+
+  markFromOutside(spans, label) {
+    this.outside = { spans, label };
+    this.pick();
+    this.#goTo(spans[0]);
   }
 
   setMinScore(score) {
@@ -227,13 +235,15 @@ class App {
     const mentions = [...this.lit].flatMap((each) => each.mentions).filter(this.filter.keepsMention);
     if (this.evidence.length) [this.noun, this.places] = ["evidence", this.evidence];
     else if (this.lit.size) [this.noun, this.places] = ["mention", mentions.sort(inTextOrder)];
-    else [this.noun, this.places] = ["match", this.matches];
+    else if (this.filter.pattern) [this.noun, this.places] = ["match", this.matches];
+    else [this.noun, this.places] = ["place", this.outside.spans];
   }
 
   #goTo(place, { scroll = true } = {}) {
     const { lit, evidence, matches, places } = this;
     const current = (this.current = place ?? null);
-    this.text.show({ keeps: this.filter.keepsMention, lit, evidence, matches, places, current });
+    const [keeps, outside] = [this.filter.keepsMention, this.outside.spans];
+    this.text.show({ keeps, lit, evidence, outside, matches, places, current });
     if (current && scroll) this.text.reveal();
     byId("subject").replaceChildren(...this.#subject());
     byId("position").textContent = this.#position();
@@ -242,6 +252,7 @@ class App {
   }
 
   #subject() {
+    if (this.noun === "place" && this.places.length) return [isolated(this.outside.label)];
     if (!this.relation) return this.entity ? namedEntity(this.entity) : [];
     const { head, label, tail } = this.relation;
     return [isolated(head.name), " → ", isolated(label), " → ", isolated(tail.name)];
@@ -249,7 +260,7 @@ class App {
 
   #position() {
     const { doc, places, current, noun } = this;
-    if (!this.lit.size && !this.filter.pattern) {
+    if (noun === "place" && !places.length) {
       return `Click a mention for its chain${doc.relations.length ? ", or an edge for its evidence" : ""}.`;
     }
     const count = formatNumber(places.length);

@@ -74,7 +74,7 @@ class TextView {
     this.#watch();
   }
 
-  /** `marks` has `keeps`, `lit`, `evidence`, `matches`, `places` and `current`. */
+  /** `marks` has `keeps`, `lit`, `evidence`, `outside`, `matches`, `places` and `current`. */
   show(marks) {
     if (marks.places !== this.#marks?.places) this.#drawTicks(marks.places);
     this.#marks = marks;
@@ -135,7 +135,7 @@ class TextView {
   /** Spans nest in the order evidence, mentions, matches. One that crosses another is split. */
   #paint(block) {
     if (block.marks === this.#marks) return;
-    const { keeps, evidence, matches } = (block.marks = this.#marks);
+    const { keeps, evidence, outside, matches } = (block.marks = this.#marks);
     const overlaps = ({ start, end }) => start < block.end && end > block.start;
     const nearMatches = matches.slice(
       firstIndex(matches, ({ end }) => end > block.start),
@@ -143,6 +143,7 @@ class TextView {
     );
     const layers = [
       ...evidence.filter(overlaps).map((span) => ({ span, kind: "evidence" })),
+      ...outside.filter(overlaps).map((span) => ({ span, kind: "outside" })),
       ...block.mentions.filter(keeps).map((span) => ({ span, kind: "mention" })),
       ...nearMatches.map((span) => ({ span, kind: "match" })),
     ];
