@@ -3,6 +3,13 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 
+# On Linux, plain torch is the CUDA build of several gigabytes, which the tests do not need.
+SYSTEM ?= $(shell uname -s)
+TORCH ?= torch==2.13.0$(if $(filter Linux,$(SYSTEM)),+cpu)
+NO_TORCH := pip could not install $(TORCH). For the CPU build, add TORCH_INDEX=URL, with the index \
+that the PyTorch page Get Started gives for Linux and CPU. For the CUDA build of several gigabytes, \
+add TORCH=torch.
+
 # Packages are installed uncompiled, so without this every process would compile torch anew.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -51,6 +58,7 @@ $(VENV)/.runtime: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
 	@touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
-	$(INSTALL) torch==2.13.0
+	@$(INSTALL) $(TORCH) $(if $(TORCH_INDEX),--extra-index-url $(TORCH_INDEX)) \
+		|| { echo "$(NO_TORCH)" >&2; exit 1; }
 	$(INSTALL) --editable ".[dev]"
 	@touch $@

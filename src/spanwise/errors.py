@@ -2,6 +2,9 @@
 
 import importlib.util
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class SpanwiseError(Exception):
@@ -24,8 +27,24 @@ class SpanwiseWarning(UserWarning):
     """The work goes on, but the result may not be what the caller expects."""
 
 
+_COLLECTED: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
+
+
 def warn(message: str) -> None:
-    warnings.warn(message, SpanwiseWarning, stacklevel=3)
+    if (collected := _COLLECTED.get()) is None:
+        warnings.warn(message, SpanwiseWarning, stacklevel=3)
+    else:
+        collected.append(message)
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Take this thread's warnings. `warnings.catch_warnings` would take every thread's."""
+    token = _COLLECTED.set(collected := list[str]())
+    try:
+        yield collected
+    finally:
+        _COLLECTED.reset(token)
 
 
 _EXTRA_MODULES = {
@@ -38,9 +57,9 @@ _EXTRA_MODULES = {
 }
 
 
-def require_extra(extra: str, purpose: str) -> None:
-    """Fail with the install command unless the extra is installed."""
-    for module in _EXTRA_MODULES[extra]:
+def require_extra(extra: str, purpose: str, modules: tuple[str, ...] = ()) -> None:
+    """Fail with the install command unless the extra, or those modules of it, are installed."""
+    for module in modules or _EXTRA_MODULES[extra]:
         if importlib.util.find_spec(module) is None:
             raise UsageError(
                 f"{purpose} needs {module}, which is not installed. "

@@ -21,6 +21,15 @@ def evaluate(
     model: options.Model,
     data: _Data,
     limit: Annotated[int | None, Option(min=1, help="Score only the first N records.")] = None,
+    half: Annotated[
+        int | None, Option(min=1, max=2, help="Score only half 1 or half 2 of the texts.")
+    ] = None,
+    labels: Annotated[
+        Path | None, Option(metavar="FILE", help="For a reader: other descriptions of the labels.")
+    ] = None,
+    query_template: Annotated[
+        str | None, Option(help="For a reader's entities: a query with {label} and {description}.")
+    ] = None,
     given_entities: _Given = False,
     data_format: options.DataFormat = None,
     backend: options.Backend = None,
@@ -29,9 +38,10 @@ def evaluate(
 ) -> None:
     """Score a model on labelled data; prints one JSON object."""
     from spanwise.formats.datasets import DatasetReader
+    from spanwise.formats.labels import read_labels
     from spanwise.learning import api
 
-    reader = DatasetReader(data_format, max_unpacked_mb=max_unpacked_mb)
+    reader = DatasetReader(data_format, max_unpacked_mb=max_unpacked_mb, half=half)
     print_scores(
         api.evaluate(
             model,
@@ -39,6 +49,8 @@ def evaluate(
             reader,
             limit=limit,
             given_entities=given_entities,
+            descriptions=read_labels(labels) if labels else None,
+            query_template=query_template,
             backend=backend,
             device=device,
         )

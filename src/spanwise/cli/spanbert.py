@@ -51,8 +51,9 @@ def _train(task: str, flags: argparse.Namespace, keys: dict[str, Any]) -> None:
     from spanwise.view.console import say
 
     def train(rate: float, folder: Path) -> dict[str, float]:
-        rates: dict[str, Any] = {"encoder_lr": rate, "head_lr": rate}
-        return spanwise.train(task, output=folder, overwrite=flags.overwrite, **rates, **keys)
+        more: dict[str, Any] = {"encoder_lr": rate, "head_lr": rate}
+        more["max_unpacked_mb"] = flags.max_unpacked_mb
+        return spanwise.train(task, output=folder, overwrite=flags.overwrite, **more, **keys)
 
     output = flags.output_dir.resolve()
     if flags.learning_rate is not None:
@@ -84,9 +85,9 @@ def _evaluate(script: Script, flags: argparse.Namespace, data: Path) -> None:
     from spanwise.runtime.reading.conversion import foreign_checkpoint
     from spanwise.view.console import say
 
-    output, reader = flags.output_dir, DatasetReader()
+    output, reader = flags.output_dir, DatasetReader(max_unpacked_mb=flags.max_unpacked_mb)
     with warnings.catch_warnings(action="ignore"):  # the task will read it again
-        graded = all(item.graded for item in reader.read(data))
+        graded = all(item.graded for item in reader.stream(data))
     with ExitStack() as stack:
         device = str(choose_device("cpu" if flags.no_cuda else "auto"))
         model, how = output, dict[str, Any](backend="torch", device=device)

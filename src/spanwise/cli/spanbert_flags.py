@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from spanwise.errors import UsageError
+from spanwise.limits import MAX_UNPACKED_MB
 
 Script = Literal["squad", "mrqa", "tacred", "glue"]
 
@@ -26,6 +27,7 @@ _OWN: dict[Script, dict[str, Any]] = {
     | {"negative_label": "no_relation", "feature_mode": "ner", "eval_metric": "f1"},
     "glue": _TABLES | {"task_name": "", "eval_set": ""},
 }
+_MRQA_UNPACKED_MB = 10_000  # its training files unpack to gigabytes, and are streamed
 _SWITCHES = "do_train do_eval eval_test no_cuda fp16 overwrite version_2_with_negative".split()
 # These change no result here. docs/tasks.md says why.
 _IDLE_SWITCHES = "do_lower_case verbose_logging".split()
@@ -48,6 +50,8 @@ def flag_parser(description: str | None) -> argparse.ArgumentParser:
         parser.add_argument("--model")
         parser.add_argument("--output_dir", type=Path, required=True)
         parser.add_argument("--learning_rate", type=float, help="by default the best of eight")
+        most = _MRQA_UNPACKED_MB if script == "mrqa" else MAX_UNPACKED_MB
+        parser.add_argument("--max-unpacked-mb", type=int, default=most)
         for name, default in (_COMMON | own).items():
             parser.add_argument(f"--{name}", type=type(default), default=default)
         for name in _SWITCHES + _IDLE_SWITCHES:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
@@ -18,6 +19,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CONNECT_SECONDS = 10
+_MOST_ON_WINDOWS = 61  # it waits on 63 handles at most, and the pool needs two
 _LOST = (
     "A worker died, perhaps for lack of memory. To go on, give the same command again, with "
     "--resume if it has that flag."
@@ -45,6 +47,7 @@ def start_workers(processes: int | None, scheduler: str | None) -> Iterator[Work
     elif (size := processes or core_count()) == 1:
         yield Workers()
     else:
+        size = min(size, _MOST_ON_WINDOWS) if sys.platform == "win32" else size
         pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _follow_parent)
         try:
             yield Workers(pool, size)

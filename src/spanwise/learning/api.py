@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -62,9 +62,12 @@ def evaluate(
     *,
     limit: int | None = None,
     given_entities: bool = False,
+    descriptions: Mapping[str, str] | None = None,
+    query_template: str | None = None,
     backend: BackendName | None = None,
     device: str = "cpu",
 ) -> dict[str, float]:
+    """`descriptions` and `query_template` give a reader other queries than it was trained on."""
     require_extra("train", "Evaluation")
     with _opened(model, data, reader, backend) as (folder, backend):
         from spanwise.learning.tasks import task_of
@@ -72,6 +75,10 @@ def evaluate(
         task = task_of(folder)
         mode = _entity_mode(folder, given_entities)
         records = task.read(data, reader)[:limit]
+        if descriptions or query_template is not None:
+            from spanwise.learning.tasks.reader.variants import with_queries
+
+            folder = with_queries(folder, records, descriptions or {}, query_template)
         return task.evaluate(folder, records, backend=backend, device=device, **mode)
 
 

@@ -4,6 +4,7 @@ import torch
 
 from spanwise.arrays import Arrays
 from spanwise.learning.task import TaskModel
+from spanwise.runtime.stopping import raise_if_stopped
 
 
 class TorchBackend:
@@ -14,6 +15,7 @@ class TorchBackend:
         self._device = next(model.parameters()).device
 
     def run(self, stage: str, inputs: Arrays) -> Arrays:
+        raise_if_stopped()
         wanted = self._model.stages[stage].axes
         tensors = {name: torch.tensor(inputs[name], device=self._device) for name in wanted}
         with torch.no_grad():

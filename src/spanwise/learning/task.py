@@ -15,6 +15,7 @@ from spanwise.arrays import Arrays
 from spanwise.formats.datasets import DatasetReader
 from spanwise.learning.encoders.encoder import Encoder
 from spanwise.learning.training.recipe import DataSource, Recipe, Section
+from spanwise.learning.training.sharing import Sharing
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.folder import ModelFolder
 from spanwise.text.subwords import SubwordTokenizer
@@ -53,6 +54,7 @@ class Trainable(ABC, Generic[Record, Example]):
 
     model: TaskModel
     headline_metrics: ClassVar[tuple[str, ...]]
+    sharing = Sharing()  # how `validate` spreads its records; the trainer sets it
 
     def augment(self, example: Example, random: np.random.Generator) -> Any:
         """The example with fresh noise for this step, as `collate` takes it."""
@@ -85,7 +87,7 @@ class Task(Trainable[Record, Example]):
 
     @staticmethod
     @abstractmethod
-    def read(path: Path, reader: DatasetReader) -> list[Record]:
+    def read(path: Path, reader: DatasetReader) -> Sequence[Record]:
         """All the records of a file or folder, checked to be fit for training and scoring."""
 
     @staticmethod
@@ -124,7 +126,8 @@ class Task(Trainable[Record, Example]):
     @abstractmethod
     def examples(
         self, records: Sequence[Record], source: DataSource, random: np.random.Generator
-    ) -> list[Example]: ...
+    ) -> Sequence[Example]:
+        """A task whose data may outgrow memory gives a `Spool`, here and in `read`."""
 
     def check(self, records: Sequence[Record]) -> None:
         """Refuse dev records that the model cannot read, before any time is spent on training."""

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol
 from spanwise.arrays import Arrays
 from spanwise.errors import UsageError, require_extra, warn
 from spanwise.runtime.folder import ModelFolder
+from spanwise.runtime.stopping import raise_if_stopped
 
 BackendName = Literal["onnx", "torch"]
 
@@ -28,7 +29,7 @@ class OnnxBackend:
         self._cores = threading.BoundedSemaphore(threads)
         self._stages = {}
         for stage in stages:
-            path = folder.file(folder.graph_name(stage))
+            path = folder.graph_file(folder.graph_name(stage))
             try:
                 session = onnx_session(str(path))
             except Exception as error:  # ONNX Runtime's errors share no base class
@@ -39,6 +40,7 @@ class OnnxBackend:
     def run(self, stage: str, inputs: Arrays) -> Arrays:
         session, wanted, given = self._stages[stage]
         with self._cores:
+            raise_if_stopped()
             outputs = session.run(given, {name: inputs[name] for name in wanted})
         return dict(zip(given, outputs, strict=True))
 

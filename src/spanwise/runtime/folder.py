@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ import msgspec
 from spanwise.errors import ModelError
 from spanwise.formats.files import write_atomically
 from spanwise.formats.records import explain
+from spanwise.runtime.hub import fetch, is_hub_id, split_revision
 from spanwise.text.subwords import SubwordTokenizer
 
 T = TypeVar("T")
@@ -90,6 +90,12 @@ class ModelFolder:
     def graph_name(self, stage: str) -> str:
         return graph_name(stage, self.manifest.precision)
 
+    def graph_file(self, name: str) -> Path:
+        """As `file`, and the graph's weights are checked too where they lie beside it."""
+        if data_name(name) in self.manifest.files:
+            self.file(data_name(name))
+        return self.file(name)
+
     def settings(self, task: str, schema: type[T]) -> T:
         if self.manifest.task != task:
             raise self.other_task(task)
@@ -112,6 +118,11 @@ def graph_name(stage: str, precision: Precision | None) -> str:
     return f"{stage}.{precision}.onnx"
 
 
+def data_name(graph: str) -> str:
+    """The file that has the weights of a graph over 2 GB."""
+    return f"{graph}.data"
+
+
 def bundled_names() -> list[str]:
     """A model in another's folder is named by its path, as in "reader-en/claims"."""
     folders = (manifest.parent.relative_to(BUNDLED) for manifest in BUNDLED.rglob(MANIFEST))
@@ -127,13 +138,9 @@ def find_model(model: str | os.PathLike[str]) -> Path | None:
         return BUNDLED / model
     if (path := Path(model).expanduser()).is_dir():
         return path
+    if isinstance(model, str) and model.partition("/")[0] in bundled_names():
+        raise no_such_model(model)  # on the hub, anyone could own that name
     return _download(os.fspath(model)) if is_hub_id(model) else None
-
-
-def is_hub_id(model: str | os.PathLike[str]) -> bool:
-    """True for "owner/name", unless there is a folder "owner" in which the name was mistyped."""
-    shaped = isinstance(model, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+", model)
-    return bool(shaped) and not Path(model).parent.exists()
 
 
 def open_model(model: str | os.PathLike[str]) -> ModelFolder:
@@ -146,20 +153,25 @@ def open_model(model: str | os.PathLike[str]) -> ModelFolder:
 def no_such_model(model: str | os.PathLike[str]) -> ModelError:
     return ModelError(
         f"There is no model {os.fspath(model)!r}: it is not a folder, a bundled model "
-        f"({', '.join(bundled_names())}) or a spanwise model that the hub can serve."
+        f"({', '.join(bundled_names())}) or a spanwise model that the hub can serve. A private "
+        "one needs `hf auth login`."
     )
 
 
 def _download(hub_id: str) -> Path | None:
-    from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub import snapshot_download
 
     try:
-        manifest = Path(hf_hub_download(hub_id, MANIFEST))
-    except Exception:  # the hub client has many errors for "not there" and "offline"
+        manifest = fetch(hub_id, MANIFEST)
+    except ModelError:
+        if fetch(hub_id, "config.json"):  # another tool's checkpoint, which is in the cache
+            return None
+        raise
+    if manifest is None:
         return None
-    files = list(ModelFolder.open(manifest.parent).manifest.files)
+    name, files = split_revision(hub_id)[0], list(ModelFolder.open(manifest.parent).manifest.files)
     try:
-        snapshot_download(hub_id, revision=manifest.parent.name, allow_patterns=[*files, CARD])
+        snapshot_download(name, revision=manifest.parent.name, allow_patterns=[*files, CARD])
     except Exception as error:
         raise ModelError(f"The download of {hub_id} failed: {error}") from None
     return manifest.parent

@@ -12,7 +12,7 @@ from spanwise.learning.training.recipe import load_recipe, parse_section
 from spanwise.learning.training.schedule import Schedule
 
 RECIPES = sorted(Path(__file__).parents[3].glob("recipes/**/*.toml"))
-RECIPES = [path for path in RECIPES if path.parent.name != "reader_data"]
+RECIPES = [path for path in RECIPES if not {"reader_data", "claim_data"} & set(path.parts)]
 
 
 def recipe_from(tmp_path, toml, **overrides):

@@ -12,6 +12,7 @@ from spanwise.formats.datasets.details import Detail
 from spanwise.text.prose import tokens_to_prose
 
 D = TypeVar("D", bound=Detail)
+Items = TypeVar("Items", bound="Sequence[Labelled]")
 NO_GRAPH: frozenset[Layer] = frozenset(["entities", "relations"])
 
 
@@ -31,10 +32,10 @@ class Labelled:
     graded: bool = True
 
 
-def require_graded(items: list[Labelled]) -> list[Labelled]:
-    if hidden := [item for item in items if not item.graded]:
+def require_graded(items: Items) -> Items:
+    if hidden := next((item for item in items if not item.graded), None):
         raise DataError(
-            f"{hidden[0].place}: the record has no label or `answers`, so it can neither teach nor "
+            f"{hidden.place}: the record has no label or `answers`, so it can neither teach nor "
             "score. For a test file, use `spanwise predict`."
         )
     return items

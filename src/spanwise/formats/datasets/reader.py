@@ -30,6 +30,7 @@ from spanwise.formats.datasets import (
     winograd,
 )
 from spanwise.formats.datasets.items import Labelled
+from spanwise.formats.datasets.splits import Split, of_half, of_split
 from spanwise.formats.encodings import decode, refuse_binary, sample_text
 from spanwise.formats.files import Source, files_under, open_source
 from spanwise.formats.records import Record, nearest, opens_records, read_records, whole
@@ -117,14 +118,22 @@ class DatasetReader:
     data_format: str | None = None
     strict: bool = False
     max_unpacked_mb: int = MAX_UNPACKED_MB
+    split: Split = "test"  # what to take of a folder that has both
+    half: int | None = None
 
     def read(self, path: Path) -> list[Labelled]:
+        return list(self.stream(path))
+
+    def stream(self, path: Path) -> Iterator[Labelled]:
+        """As `read`, with one line of a JSON Lines file in memory at a time."""
         if self.data_format not in (None, *DATA_FORMATS):
             raise UsageError(
                 f"There is no data format {self.data_format!r}. "
                 f"Choose from: {', '.join(DATA_FORMATS)}."
             )
-        return [item for file in data_files(path) for item in self._read_file(file)]
+        items = chain.from_iterable(map(self._read_file, data_files(path)))
+        wanted = of_split(items, self.split, path)
+        return of_half(wanted, self.half, path) if self.half else wanted
 
     def read_format(self, path: Path) -> str:
         """The format of the first file, without parsing its records."""
@@ -140,22 +149,25 @@ class DatasetReader:
             with open_source(file, max_unpacked_mb=self.max_unpacked_mb) as source:
                 yield from whole(read_records(source))
 
-    def _read_file(self, path: Path) -> list[Labelled]:
+    def _read_file(self, path: Path) -> Iterator[Labelled]:
         repairs: Counter[str] = Counter()
+        found: Iterable[Labelled]
+        empty = True
         with open_source(path, max_unpacked_mb=self.max_unpacked_mb, binary=True) as source:
             name = self._text_format(path, source)
             if name == "xlsx":
                 found = self._read_workbook(path, source.read_whole(self.max_unpacked_mb))
             elif name in TEXT_FORMATS:
-                text = decode(source.read(), source.place)
-                found = list(TEXT_FORMATS[name].parse(text, path, repairs))
+                found = TEXT_FORMATS[name].parse(decode(source.read(), source.place), path, repairs)
             else:
                 name, found = self._read_json(source, name, repairs)
-        if not found:
+            for item in found:
+                empty = False
+                yield replace(item, data_format=name or "")
+        if empty:
             raise DataError(f"{path}: the file has no documents.")
         for repair, times in (+repairs).items():
             warn(f"{path}: {repair}: {times}.")
-        return [replace(item, data_format=name or "") for item in found]
 
     def _text_format(self, path: Path, source: Source) -> str | None:
         if suffix_of(path.name) == ".xlsx" and source.sample.startswith(b"PK"):
@@ -170,7 +182,7 @@ class DatasetReader:
 
     def _read_json(
         self, source: Source, name: str | None, repairs: Counter[str]
-    ) -> tuple[str, list[Labelled]]:
+    ) -> tuple[str, Iterable[Labelled]]:
         records = whole(read_records(source))
         first = next(records, None)
         if first is None:
@@ -186,10 +198,12 @@ class DatasetReader:
                     ignored.setdefault(key, record.place)
             return record
 
-        found = list(data_format.parse(map(checked, chain([first], records)), repairs))
-        for key, place in ignored.items():
-            warn(f"{place}: the unknown field {key!r} is ignored, here and in later records.")
-        return name, found
+        def parsed() -> Iterator[Labelled]:
+            yield from data_format.parse(map(checked, chain([first], records)), repairs)
+            for key, place in ignored.items():
+                warn(f"{place}: the unknown field {key!r} is ignored, here and in later records.")
+
+        return name, parsed()
 
     def _check_unknown(self, record: Record, key: str, missing: set[str]) -> None:
         if meant := nearest(key, missing & _KEYS_OF_LABELS):

@@ -15,6 +15,7 @@ from spanwise.errors import ModelError, UsageError
 from spanwise.learning.encoders.batcher import Batcher
 from spanwise.learning.encoders.released import OLD_NAMES, read_config, read_tokenizer
 from spanwise.learning.training.recipe import Recipe
+from spanwise.runtime.hub import split_revision
 from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.words import Case
 
@@ -146,14 +147,16 @@ def load_pretrained(base: str, kind: Any, *, dropout: float) -> tuple[Any, Any, 
             _require_encoder(base, config)
             tokenizer = read_tokenizer(base, config)
             backend = tokenizer.backend_tokenizer
+            name, revision = split_revision(base)
             model, report = kind.from_pretrained(
-                base,
+                name,
+                revision=revision,
                 config=_with_dropout(config, dropout),
                 dtype="float32",
                 key_mapping=OLD_NAMES,
                 output_loading_info=True,
             )
-    except ModelError:
+    except (ModelError, UsageError):
         raise
     except Exception as error:  # transformers, the hub client and safetensors each have theirs
         cause = str(error).strip().partition("\n")[0]

@@ -1,6 +1,8 @@
 """Other tools' checkpoints: their layouts and their heads. All foreign names are kept here."""
 
+import json
 import re
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -9,7 +11,8 @@ from safetensors import safe_open
 from torch import Tensor, nn
 from transformers.utils.hub import cached_file
 
-from spanwise.errors import ModelError
+from spanwise.errors import ModelError, require_extra
+from spanwise.runtime.hub import split_revision
 from spanwise.runtime.reading.settings import Head
 
 SPAN_BOUNDARY_HEAD = "cls.pair_target_predictions."  # SpanBERT's
@@ -30,23 +33,26 @@ VOCABULARIES = {
     30_000: ("albert", "albert/albert-base-v2"),
     250_002: ("xlm-roberta", "FacebookAI/xlm-roberta-base"),
 }
-_TOKENIZER_FILES = (
-    "tokenizer.json vocab.txt vocab.json spiece.model sentencepiece.bpe.model spm.model"
-)
+_VOCABULARY_FILES = "tokenizer.json vocab.txt vocab.json".split()
+_SENTENCEPIECE_FILES = "spiece.model sentencepiece.bpe.model spm.model".split()
 _CAPITALISED_IF_CASED = 0.05  # of the entries
 
 
 def read_config(base: str) -> Any:
     """Configurations from before 2020 do not name their kind of model."""
-    fields, _ = transformers.PreTrainedConfig.get_config_dict(base)
+    name, revision = split_revision(base)
+    fields, _ = transformers.PreTrainedConfig.get_config_dict(name, revision=revision)
     if not fields or "model_type" in fields:
-        return transformers.AutoConfig.from_pretrained(base)
+        return transformers.AutoConfig.from_pretrained(name, revision=revision)
     kind, _ = VOCABULARIES.get(fields.get("vocab_size", 0), ("bert", ""))
     return transformers.AutoConfig.for_model(kind, **fields)
 
 
 def read_tokenizer(base: str, config: Any) -> Any:
-    if not any(_file(base, name) for name in _TOKENIZER_FILES.split()):
+    found = next((f for f in _VOCABULARY_FILES + _SENTENCEPIECE_FILES if _file(base, f)), None)
+    if found in _SENTENCEPIECE_FILES:  # transformers would ask for tiktoken
+        require_extra("train", f"The vocabulary {found} of {base}", ("sentencepiece",))
+    if found is None:
         if config.vocab_size not in VOCABULARIES:
             raise ModelError(f"The base {base!r} has no vocabulary. Add its tokenizer files.")
         source = VOCABULARIES[config.vocab_size][1]
@@ -57,12 +63,13 @@ def read_tokenizer(base: str, config: Any) -> Any:
                 f"The base {base!r} has no tokenizer, and that of {source} cannot be fetched. "
                 "Copy that model's tokenizer files into the folder."
             ) from None
-    tokenizer = transformers.AutoTokenizer.from_pretrained(base, config=config)
+    name, revision = split_revision(base)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision, config=config)
     if getattr(tokenizer, "do_lower_case", False):  # the default, where a folder has only vocab.txt
         entries = tokenizer.get_vocab()
         if sum(entry[:1].isupper() for entry in entries) > _CAPITALISED_IF_CASED * len(entries):
             return transformers.AutoTokenizer.from_pretrained(
-                base, config=config, do_lower_case=False
+                name, revision=revision, config=config, do_lower_case=False
             )
     return tokenizer
 
@@ -96,18 +103,31 @@ def load_pooler(pooler: nn.Linear, base: str) -> None:
 
 def saved_weights(base: str, prefixes: tuple[str, ...]) -> dict[str, Tensor]:
     """A Hugging Face checkpoint's weights whose names start so."""
-    if path := _file(base, "model.safetensors"):
+    for name in ("model.safetensors", "pytorch_model.bin"):
+        if path := _file(base, name):
+            return _read_weights(path, prefixes)
+        if index := _file(base, f"{name}.index.json"):
+            shard_of = json.loads(Path(index).read_bytes())["weight_map"]
+            weights: dict[str, Tensor] = {}
+            for shard in {s for key, s in shard_of.items() if _renamed(key).startswith(prefixes)}:
+                if (path := _file(base, shard)) is None:
+                    raise ModelError(f"The base {base!r} lacks its shard {shard}. Fetch it again.")
+                weights |= _read_weights(path, prefixes)
+            return weights
+    return {}
+
+
+def _read_weights(path: str, prefixes: tuple[str, ...]) -> dict[str, Tensor]:
+    if path.endswith(".safetensors"):
         with safe_open(path, framework="pt") as saved:
             keys = saved.keys()
             names = {key: _renamed(key) for key in keys}
             return {
                 new: saved.get_tensor(key) for key, new in names.items() if new.startswith(prefixes)
             }
-    if path := _file(base, "pytorch_model.bin"):
-        weights = torch.load(path, map_location="cpu", weights_only=True)
-        renamed = {_renamed(key): value for key, value in weights.items()}
-        return {key: value for key, value in renamed.items() if key.startswith(prefixes)}
-    return {}
+    weights = torch.load(path, map_location="cpu", weights_only=True)
+    renamed = {_renamed(key): value for key, value in weights.items()}
+    return {key: value for key, value in renamed.items() if key.startswith(prefixes)}
 
 
 def _renamed(key: str) -> str:
@@ -121,7 +141,8 @@ def _under(weights: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
 
 
 def _file(base: str, name: str) -> str | None:
+    model, revision = split_revision(base)
     try:
-        return cached_file(base, name)
+        return cached_file(model, name, revision=revision)
     except OSError:
         return None

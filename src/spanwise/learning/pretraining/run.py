@@ -29,7 +29,7 @@ from spanwise.view.console import say
 DEFAULTS = {"batch_size": 4, "freeze_embeddings": False, "eval_every": 1000, "export": "none"}
 
 _LONGEST_DEFAULT_WINDOW = 512
-_UNUSED_KEYS = ("dev", "dev_share", "shots", "data_format", "step_pieces")
+_UNUSED_KEYS = "dev dev_share dev_half shots data_format min_steps step_pieces".split()
 
 
 def run_pretraining(
@@ -92,10 +92,10 @@ def run_pretraining(
                 keep_last=not (recipe.select_by or recipe.patience),
             )
             state = trainer.fit(score_first=True)
+            scores = trainer.dev_scores(state.best_step) or trainer.score()
             if not accelerator.is_main_process:
                 return {}
 
-            scores = trainer.dev_scores(state.best_step) or task.validate(dev)
             card = pretraining_card(output.name, recipe, corpora, state, scores)
             write_atomically(output / CARD, card)
             write_atomically(output / RECIPE, recipe.to_toml())

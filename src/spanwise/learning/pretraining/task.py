@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
@@ -16,13 +16,13 @@ from spanwise.corpus.prepare.shards import Kind
 from spanwise.document import Document
 from spanwise.learning.pretraining.cloze import ClozeMaker
 from spanwise.learning.pretraining.model import OBJECTIVES, PretrainingModel
+from spanwise.learning.pretraining.objective import Tally
 from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.pretraining.pairs import PairMaker
 from spanwise.learning.pretraining.stream import ShardStream
 from spanwise.learning.task import Trainable
 from spanwise.text.segmentation import segment
 from spanwise.text.subwords import SubwordTokenizer
-from spanwise.view.progress import tracked
 
 Lines = dict[Kind, bytes]
 
@@ -67,24 +67,12 @@ class Pretraining(Trainable[tuple[Kind, bytes], Lines]):
     @torch.no_grad()
     def validate(self, records: Sequence[tuple[Kind, bytes]]) -> dict[str, float]:
         """`unigram_loss` is what knowing only the subwords' frequencies would cost."""
-        model, device = self.model.eval(), next(self.model.parameters()).device
+        model = self.model.eval()
         totals: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(2))
-        surprise = -np.log(self._subword_counts / self._subword_counts.sum())
-        for kind, examples in tracked(self._dev_batches(records), "Scoring"):
-            batch = send_to_device(self._collate(kind, examples), device)
-            states = model.states(batch)
-            for name, objective in model.objectives.items():
-                if objective.corpus == kind:
-                    loss = float(objective.loss(model.encoder, states, batch))
-                    tally = objective.tally(model.encoder, states, batch, examples)
-                    for metric, pair in {
-                        f"{name}_loss": (loss, objective.count(batch)),
-                        **tally,
-                    }.items():
-                        totals[metric] += pair
-            if kind == "text":
-                originals = batch["originals"].cpu().numpy()
-                totals["unigram_loss"] += surprise[originals].sum(), len(originals)
+        sharing = replace(self.sharing, threads=1)  # these are batches already
+        for tally in sharing.map(lambda pair: self._tally(*pair), self._dev_batches(records)):
+            for metric, pair in tally.items():
+                totals[metric] += pair
         scores = {name: float(total / count) for name, (total, count) in totals.items() if count}
         weights = model.loss_weights.items()
         return {"loss": sum(w * scores.get(f"{name}_loss", 0) for name, w in weights), **scores}
@@ -92,6 +80,20 @@ class Pretraining(Trainable[tuple[Kind, bytes], Lines]):
     def selection_score(self, scores: Mapping[str, float], metric: str | None) -> float:
         name = metric if metric and metric in scores else "loss"
         return -scores[name] if name.endswith("loss") else scores[name]
+
+    def _tally(self, kind: Kind, examples: list[Any]) -> Tally:
+        model, tally = self.model, Tally()
+        batch = send_to_device(self._collate(kind, examples), next(model.parameters()).device)
+        states = model.states(batch)
+        for name, objective in model.objectives.items():
+            if objective.corpus == kind:
+                loss = float(objective.loss(model.encoder, states, batch))
+                tally[f"{name}_loss"] = loss, objective.count(batch)
+                tally |= objective.tally(model.encoder, states, batch, examples)
+        if kind == "text":
+            counts = self._subword_counts[batch["originals"].cpu().numpy()]
+            tally["unigram_loss"] = -np.log(counts / self._subword_counts.sum()).sum(), len(counts)
+        return tally
 
     def _dev_batches(self, records: Sequence[tuple[Kind, bytes]]) -> list[tuple[Kind, list[Any]]]:
         made: defaultdict[Kind, list[Any]] = defaultdict(list)

@@ -21,6 +21,7 @@ from spanwise.arrays import Arrays
 from spanwise.errors import ModelError, UsageError
 from spanwise.formats.files import atomic_path
 from spanwise.learning.backend import TorchBackend
+from spanwise.learning.storage import graph_files
 from spanwise.learning.storage.rounding import rounded_without_bias
 from spanwise.learning.storage.row_scaling import quantise_by_rows
 from spanwise.learning.storage.weights import WEIGHT_INDEX, write_weight_index
@@ -32,11 +33,13 @@ from spanwise.runtime.folder import (
     WEIGHTS,
     ModelFolder,
     Precision,
+    data_name,
     graph_name,
 )
 from spanwise.view.progress import tracked
 
 _OPSET = 20
+_OF_GRAPHS = (".onnx", data_name(".onnx"))
 _TOLERANCE = 1e-2
 _SMALLEST_QUANTISED = 16_384  # a smaller matrix saves nothing, and often gives the final scores
 
@@ -58,7 +61,7 @@ def export_model(
         encoder.use_plain_attention()
     samples = task.sample_inputs()
     graphs = {stage: graph_name(stage, precision) for stage in model.stages}
-    files = [n for n in folder.manifest.files if not n.endswith(".onnx") and n != WEIGHT_INDEX]
+    files = [n for n in folder.manifest.files if not n.endswith(_OF_GRAPHS) and n != WEIGHT_INDEX]
     rounding = rounded_without_bias(model, smallest=_SMALLEST_QUANTISED)
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -71,6 +74,7 @@ def export_model(
             write_weight_index(model, made.values(), Path(scratch, WEIGHT_INDEX))
             made[WEIGHT_INDEX] = Path(scratch, WEIGHT_INDEX)
             files = [name for name in files if name != WEIGHTS]
+        made |= {path.name: path for path in Path(scratch).glob(data_name("*"))}
         files += made
         if copying:
             made |= {name: folder.file(name) for name in files if name not in made}
@@ -81,8 +85,8 @@ def export_model(
 
     manifest = msgspec.structs.replace(folder.manifest, precision=precision)
     exported = ModelFolder.seal(target, manifest, files)
-    for stale in target.glob("*.onnx"):
-        if stale.name in previous and stale.name not in files:
+    for stale in list(target.iterdir()):
+        if stale.name.endswith(_OF_GRAPHS) and stale.name in previous and stale.name not in files:
             stale.unlink()
     return exported
 
@@ -99,31 +103,37 @@ class _OneStage(nn.Module):
 def _write_graph(
     model: TaskModel, stage: str, sample: Arrays, precision: Precision, path: Path
 ) -> None:
-    with _quiet():
+    with _quiet(), tempfile.TemporaryDirectory() as scratch:
+        full = path if precision == "fp32" else Path(scratch, "full.onnx")
         graph = _trace(model, stage, sample)
-        expected = TorchBackend(model).run(stage, sample)
-        _check(graph, sample, expected, stage, tolerance=_TOLERANCE)
-        if precision == "fp32":
-            onnx.save(graph, path)
-            return
-        if model.scales_rows:
-            quantise_by_rows(graph, smallest=_SMALLEST_QUANTISED)
-            onnx.save(graph, path)
-            _check(graph, sample, expected, stage, tolerance=None)
-            return
         small = {t.name for t in graph.graph.initializer if np.prod(t.dims) < _SMALLEST_QUANTISED}
         kept = [node.name for node in graph.graph.node if not small.isdisjoint(node.input[:2])]
-        del graph.graph.value_info[:]  # the quantiser transposes weights, and infers shapes anew
-        quantize_dynamic(
-            graph,
-            path,
-            op_types_to_quantize=["MatMul", "Gather"],
-            nodes_to_exclude=kept + [f"{name}_MatMul" for name in kept],  # its name for a Gemm
-            weight_type=QuantType.QInt8,
-            per_channel=True,
-            reduce_range=True,  # CPUs without VNNI overflow on full 8-bit weights
-        )
-        _check(onnx.load(path), sample, expected, stage, tolerance=None)
+        size = graph_files.weight_bytes(graph)
+        if precision == "int8":
+            del graph.graph.value_info[:]  # the quantiser transposes weights, and infers anew
+        graph_files.save_graph(graph, full)
+        del graph
+        expected = TorchBackend(model).run(stage, sample)
+        _check(full, sample, expected, stage, tolerance=_TOLERANCE)
+        if precision == "fp32":
+            return
+        if model.scales_rows:
+            graph = onnx.load(full)
+            quantise_by_rows(graph, smallest=_SMALLEST_QUANTISED)
+            graph_files.save_graph(graph, path)
+        else:
+            quantize_dynamic(
+                full,
+                path,
+                op_types_to_quantize=["MatMul", "Gather"],
+                nodes_to_exclude=kept + [f"{name}_MatMul" for name in kept],  # its name for a Gemm
+                weight_type=QuantType.QInt8,
+                per_channel=True,
+                reduce_range=True,  # CPUs without VNNI overflow on full 8-bit weights
+                # int8 leaves a little over a quarter of the size.
+                use_external_data_format=size > 3 * graph_files.LARGEST_GRAPH,
+            )
+        _check(path, sample, expected, stage, tolerance=None)
 
 
 def _trace(model: TaskModel, stage: str, sample: Arrays) -> onnx.ModelProto:
@@ -158,15 +168,13 @@ def _trace(model: TaskModel, stage: str, sample: Arrays) -> onnx.ModelProto:
 
 
 def _check(
-    graph: onnx.ModelProto, sample: Arrays, expected: Arrays, stage: str, *, tolerance: float | None
+    graph: Path, sample: Arrays, expected: Arrays, stage: str, *, tolerance: float | None
 ) -> None:
     """With no `tolerance`, the graph need only run and give the right shapes."""
     try:
-        session = onnxruntime.InferenceSession(
-            graph.SerializeToString(), providers=["CPUExecutionProvider"]
-        )
+        session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
         outputs = session.run(list(expected), sample)
-    except Exception as error:  # neither ONNX Runtime's errors nor protobuf's share a base class
+    except Exception as error:  # ONNX Runtime's errors share no base class
         raise _unexportable(stage, str(error).partition("\n")[0]) from None
     for (name, wanted), found in zip(expected.items(), outputs, strict=True):
         if found.shape != wanted.shape or (

@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-import onnx
 import torch
-from onnx import numpy_helper
 from safetensors import safe_open
 from safetensors.torch import load_file
 from torch import Tensor, nn
@@ -20,6 +18,7 @@ from torch import Tensor, nn
 from spanwise.arrays import Floats
 from spanwise.learning.encoders.encoder import Encoder
 from spanwise.learning.encoders.masked_lm import MaskedLmEncoder
+from spanwise.learning.storage.graph_files import read_initializers
 from spanwise.learning.training.checkpoints import save_tensors
 from spanwise.runtime.folder import ARCHITECTURE, WEIGHTS, ModelFolder
 from spanwise.text.subwords import SubwordTokenizer
@@ -85,7 +84,7 @@ def _find(weight: Floats, initializers: _Initializers) -> tuple[str, bool] | Non
 
 
 def _graph_weights(folder: ModelFolder) -> dict[str, Tensor]:
-    graphs = [folder.file(name) for name in folder.manifest.files if name.endswith(".onnx")]
+    graphs = [folder.graph_file(name) for name in folder.manifest.files if name.endswith(".onnx")]
     initializers = _initializers(graphs)
     weights = load_file(folder.file(WEIGHT_INDEX))
     with safe_open(folder.file(WEIGHT_INDEX), framework="pt") as saved:
@@ -99,7 +98,7 @@ def _graph_weights(folder: ModelFolder) -> dict[str, Tensor]:
 def _initializers(graphs: Iterable[Path]) -> _Initializers:
     found: _Initializers = {}
     for path in graphs:
-        stored = {t.name: numpy_helper.to_array(t) for t in onnx.load(path).graph.initializer}
+        stored = read_initializers(path)
         for name, values in stored.items():
             key = f"{path.name}/{name}"
             if name.endswith("_quantized"):  # as ONNX Runtime's quantiser names the three parts

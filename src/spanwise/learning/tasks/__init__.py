@@ -5,7 +5,7 @@ from typing import Any
 from spanwise.errors import ModelError, UsageError
 from spanwise.learning.backend import TorchBackend
 from spanwise.learning.task import Task
-from spanwise.learning.training.hardware import choose_device
+from spanwise.learning.training.hardware import batches_windows, choose_device
 from spanwise.runtime.folder import ModelFolder
 from spanwise.runtime.tasks import TASKS
 
@@ -29,7 +29,7 @@ def task_of(folder: ModelFolder) -> type[Task[Any, Any]]:
 def load_torch_backend(folder: ModelFolder, device: str) -> TorchBackend:
     chosen = choose_device(device)
     model = task_of(folder).load(folder).model.to(chosen)
-    if chosen.type != "cpu":
+    if batches_windows(chosen):
         for encoder in model.encoders:
             encoder.batch_calls(half=chosen.type == "cuda")
     return TorchBackend(model)

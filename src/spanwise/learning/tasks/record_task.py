@@ -17,11 +17,11 @@ from spanwise.learning.storage.architecture import architecture_file, read_archi
 from spanwise.learning.storage.weights import load_weights
 from spanwise.learning.task import Example, Task, TaskModel
 from spanwise.learning.training.recipe import Section
+from spanwise.learning.training.sharing import Sharing
 from spanwise.runtime.backend import Backend, BackendName, load_backend
 from spanwise.runtime.folder import ModelFolder
-from spanwise.runtime.threads import ordered_map, thread_count
+from spanwise.runtime.threads import thread_count
 from spanwise.text.subwords import SubwordTokenizer
-from spanwise.view.progress import tracked
 
 Options = TypeVar("Options", bound=Section)
 Settings = TypeVar("Settings", bound=msgspec.Struct)
@@ -36,10 +36,10 @@ class Runner(Generic[Settings]):
     settings: Settings
     tokenizer: SubwordTokenizer
     backend: Backend
-    threads: int = 1
+    sharing: Sharing
 
     def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        return list(ordered_map(function, tracked(items, "Reading"), threads=self.threads))
+        return self.sharing.map(function, items)
 
 
 @dataclass
@@ -118,7 +118,8 @@ class RecordTask(Task[Labelled, Example], Generic[Example, Options, Settings]):
 
     def validate(self, records: Sequence[Labelled]) -> dict[str, float]:
         return self.score(
-            Runner(self.own_settings, self.tokenizer, TorchBackend(self.model)), records
+            Runner(self.own_settings, self.tokenizer, TorchBackend(self.model), self.sharing),
+            records,
         )
 
     def resolved_options(self) -> dict[str, Any]:
@@ -138,4 +139,4 @@ class RecordTask(Task[Labelled, Example], Generic[Example, Options, Settings]):
     ) -> Runner[Settings]:
         settings, threads = folder.settings(cls.name, cls.settings_type), thread_count(None, device)
         engine = load_backend(folder, cls.stages, backend=backend, device=device, threads=threads)
-        return Runner(settings, folder.tokenizer(), engine, threads)
+        return Runner(settings, folder.tokenizer(), engine, Sharing(threads))

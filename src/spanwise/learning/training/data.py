@@ -10,14 +10,18 @@ from typing import Any
 import numpy as np
 
 from spanwise.errors import warn
+from spanwise.formats.datasets.splits import text_digest
 from spanwise.formats.files import files_under
 from spanwise.learning.task import Task
 from spanwise.learning.training.recipe import DataSource, Recipe
+from spanwise.learning.training.spool import Joined, filtered
+
+_SCORED_WITHOUT_DEV = 50  # records, whose scores only show that the model learns
 
 
 @dataclass(frozen=True, slots=True)
 class TrainingData:
-    train: list[list[Any]]  # the records of each of the recipe's sources
+    train: list[Sequence[Any]]  # the records of each of the recipe's sources
     dev: list[Any]
     dev_origin: str
     checksum: str  # of the files, to notice a change before resuming
@@ -31,12 +35,14 @@ def read_data(task: type[Task[Any, Any]], recipe: Recipe, data_dir: Path) -> Tra
     if recipe.shots:
         random = np.random.default_rng(recipe.seed)
         train = [task.sample(records, recipe.shots, random) for records in train]
-    dev = [record for source in recipe.dev for record in task.read(locate(source), recipe.reader)]
+    dev = [r for source in recipe.dev for r in task.read(locate(source), recipe.dev_reader)]
     origin = ", ".join(source.path for source in recipe.dev)
     if dev:
-        texts = {task.text(record) for records in train for record in records}
-        if shared := sum(task.text(record) in texts for record in dev):
+        texts = {text_digest(task.text(record)) for record in Joined(train)}
+        if shared := sum(text_digest(task.text(record)) in texts for record in dev):
             warn(f"{origin}: {shared} dev texts are training texts too, which flatters the scores.")
+    elif not recipe.dev_share:
+        dev, origin = Joined(train)[:_SCORED_WITHOUT_DEV], "the training data itself"
     else:
         train, dev, origin = _hold_out(task, recipe, train)
 
@@ -55,16 +61,20 @@ def warn_of_notes(source: DataSource, notes: Counter[str]) -> None:
 
 
 def _hold_out(
-    task: type[Task[Any, Any]], recipe: Recipe, train: Sequence[list[Any]]
-) -> tuple[list[list[Any]], list[Any], str]:
+    task: type[Task[Any, Any]], recipe: Recipe, train: list[Sequence[Any]]
+) -> tuple[list[Sequence[Any]], list[Any], str]:
     """Take a share of the texts, at least one, and from completely labelled sources if any."""
+
+    def text(record: Any) -> bytes:
+        return text_digest(task.text(record))
+
     complete = [r for r, source in zip(train, recipe.train, strict=True) if not source.incomplete]
-    pool = [record for records in complete or train for record in records]
-    texts = list(dict.fromkeys(map(task.text, pool)))
+    pool = Joined(complete or train)
+    texts = list(dict.fromkeys(map(text, pool)))
     if len(texts) == 1:
         warn("There is one text, so it serves as training and as dev data. Its scores mean little.")
-        return list(train), pool, "the one training text"
+        return train, list(pool), "the one training text"
     size = min(max(round(recipe.dev_share * len(texts)), 1), len(texts) - 1)
     held = {texts[i] for i in np.random.default_rng(recipe.seed).permutation(len(texts))[:size]}
-    kept = [[record for record in records if task.text(record) not in held] for records in train]
-    return kept, [r for r in pool if task.text(r) in held], "a held-out share of the training data"
+    kept = [filtered(records, lambda record: text(record) not in held) for records in train]
+    return kept, [r for r in pool if text(r) in held], "a held-out share of the training data"

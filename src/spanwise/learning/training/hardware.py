@@ -5,13 +5,22 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 import torch
-from accelerate import Accelerator, AutocastKwargs, DistributedDataParallelKwargs
+from accelerate import (
+    Accelerator,
+    AutocastKwargs,
+    DistributedDataParallelKwargs,
+    InitProcessGroupKwargs,
+)
 from accelerate.state import AcceleratorState
 
 from spanwise.errors import UsageError
+
+# For the slowest process, which may be preparing a large data set or saving to a slow disk.
+_LONGEST_WAIT = timedelta(hours=2)
 
 
 def choose_device(wanted: str) -> torch.device:
@@ -25,6 +34,11 @@ def choose_device(wanted: str) -> torch.device:
         present = ", ".join(kind for kind, present in available.items() if present)
         raise UsageError(f"The device {wanted!r} is not available. This machine has: {present}.")
     return torch.device(wanted)
+
+
+def batches_windows(device: torch.device) -> bool:
+    """Whether prediction joins windows into batches. A CPU gains nothing by it."""
+    return device.type != "cpu"
 
 
 def choose_precision(wanted: str, device: torch.device) -> str:
@@ -73,6 +87,7 @@ def accelerated(device: str, precision: str) -> Iterator[Accelerator]:
             DistributedDataParallelKwargs(find_unused_parameters=True),
             # A head that first runs without gradients would be cached without them.
             AutocastKwargs(cache_enabled=False),
+            InitProcessGroupKwargs(timeout=_LONGEST_WAIT),
         ],
     )
     try:

@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -55,7 +56,8 @@ class Recipe(Section, frozen=True, kw_only=True):
 
     train: list[DataSource] = []
     dev: list[DataSource] = []
-    dev_share: Annotated[float, Meta(gt=0, lt=1)] = 0.1
+    dev_share: Share = 0.1
+    dev_half: Literal[1, 2] | None = None
     shots: Count | None = None
     data_format: str | None = None
     strict: bool = False
@@ -63,8 +65,10 @@ class Recipe(Section, frozen=True, kw_only=True):
 
     epochs: Count | None = None
     max_steps: Count | None = None
+    min_steps: Count | None = None
     batch_size: Count = 2
     accumulation: Count = 1
+    step_size: Count | None = None
     step_pieces: Count | None = None
     encoder_lr: Amount = 5e-5
     head_lr: Amount = 5e-4
@@ -92,7 +96,11 @@ class Recipe(Section, frozen=True, kw_only=True):
 
     @property
     def reader(self) -> DatasetReader:
-        return DatasetReader(self.data_format, self.strict, self.max_unpacked_mb)
+        return DatasetReader(self.data_format, self.strict, self.max_unpacked_mb, "train")
+
+    @property
+    def dev_reader(self) -> DatasetReader:
+        return replace(self.reader, split="test", half=self.dev_half)
 
     def to_toml(self) -> str:
         import tomli_w

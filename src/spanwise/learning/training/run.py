@@ -20,6 +20,7 @@ from spanwise.learning.training.data import read_data
 from spanwise.learning.training.hardware import accelerated, describe
 from spanwise.learning.training.recipe import Recipe, Section, parse_options
 from spanwise.learning.training.schedule import Schedule
+from spanwise.learning.training.spool import Joined
 from spanwise.learning.training.trainer import Trainer
 from spanwise.runtime.folder import (
     CARD,
@@ -47,7 +48,7 @@ def run_training(
     with accelerated(recipe.device, recipe.precision) as accelerator:
         leads = accelerator.is_main_process
         torch.manual_seed(recipe.seed)
-        task = kind.start(recipe, base, [record for records in data.train for record in records])
+        task = kind.start(recipe, base, Joined(data.train))
         recipe = msgspec.structs.replace(recipe, model=task.resolved_options())
         for encoder in task.model.encoders:
             encoder.prepare(recipe, accelerator.device.type)
@@ -55,14 +56,14 @@ def run_training(
         groups = [
             task.examples(*pair, random) for pair in zip(data.train, recipe.train, strict=True)
         ]
-        examples = [example for group in groups for example in group]
+        examples = Joined(groups)
         if not examples:
             paths = ", ".join(source.path for source in recipe.train)
             raise DataError(f"{paths}: no record gives the task {recipe.task} anything to learn.")
         task.check(data.dev)
         schedule = Schedule(
             [task.length(example) for example in examples],
-            [index for index, group in enumerate(groups) for _ in group],
+            [index for index, group in enumerate(groups) for _ in range(len(group))],
             recipe,
             processes=accelerator.num_processes,
             enough_steps=task.enough_steps if task.continues(base) else None,
@@ -85,14 +86,13 @@ def run_training(
                 recipe=recipe,
                 checkpoints=saved,
                 accelerator=accelerator,
-                keep_last=len(data.dev) < _FEWEST_TO_SELECT
-                and not (recipe.dev or recipe.select_by or recipe.patience),
+                keep_last=_keeps_last(recipe, len(data.dev)),
             )
             state = trainer.fit(score_first=task.continues(base))
+            scores = trainer.score()
             if not leads:
                 return {}
 
-            scores = task.validate(data.dev)
             write_atomically(output / CARD, model_card(output.name, recipe, data, state, scores))
             write_atomically(output / RECIPE, recipe.to_toml())
             folder = save_model(task, output, name=recipe.task, language=recipe.card.language)
@@ -102,6 +102,14 @@ def run_training(
                 saved.clear()
             say(f"Saved the weights of step {state.best_step:,} in {output}.")
             return scores
+
+
+def _keeps_last(recipe: Recipe, n_dev: int) -> bool:
+    """Whether dev has no say in which weights are kept."""
+    if recipe.dev:
+        return False
+    too_few = n_dev < _FEWEST_TO_SELECT and not (recipe.select_by or recipe.patience)
+    return too_few or not recipe.dev_share
 
 
 def check_recipe(recipe: Recipe, options: type[Section], metrics: Sequence[str]) -> None:

@@ -4,6 +4,7 @@ So a checkpoint needs no data position, and a resumed run cannot drift from an u
 """
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -33,7 +34,12 @@ class Plan(ABC):
 
     def __init__(self, recipe: Recipe, processes: int) -> None:
         self._recipe = recipe
-        self.step_size = recipe.batch_size * recipe.accumulation * processes
+        self.step_size = recipe.step_size or recipe.batch_size * recipe.accumulation * processes
+        if self.step_size < processes:
+            raise UsageError(
+                f"`step_size` is {self.step_size}, which leaves some of the {processes} processes "
+                "without an example. Raise it, or start fewer."
+            )
 
     @abstractmethod
     def steps(self, *, after: int = 0) -> Iterator[Step]: ...
@@ -95,11 +101,12 @@ class Schedule(Plan):
         self.epoch_steps = len(self._epoch(1))
         epochs = recipe.epochs or (None if recipe.max_steps else self._usual_epochs(enough_steps))
         self.total_steps = 0
+        most = recipe.max_steps or sys.maxsize
         for epoch in islice(count(1), epochs):
             self.total_steps += len(self._epoch(epoch))
-            if recipe.max_steps and self.total_steps >= recipe.max_steps:
-                self.total_steps = recipe.max_steps
+            if self.total_steps >= most:
                 break
+        self.total_steps = min(max(self.total_steps, recipe.min_steps or 0), most)
 
     def steps(self, *, after: int = 0) -> Iterator[Step]:
         return islice(self._endless(), after, self.total_steps)

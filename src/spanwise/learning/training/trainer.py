@@ -10,14 +10,17 @@ import msgspec
 import numpy as np
 import torch
 from accelerate import Accelerator
-from accelerate.utils import broadcast_object_list, send_to_device
+from accelerate.utils import broadcast, broadcast_object_list, send_to_device
 
 from spanwise.errors import UsageError
 from spanwise.learning.task import TaskModel, Trainable
 from spanwise.learning.training.checkpoints import Checkpoints, RunState
+from spanwise.learning.training.hardware import batches_windows
 from spanwise.learning.training.journal import Journal
 from spanwise.learning.training.recipe import Recipe
 from spanwise.learning.training.schedule import Plan, Step
+from spanwise.learning.training.sharing import Sharing
+from spanwise.runtime.threads import thread_count
 
 
 class Examples(Protocol):
@@ -90,10 +93,30 @@ class Trainer:
             elif state.step < self._schedule.total_steps:
                 journal.say(f"Stopped early: dev has not improved since step {state.best_step}.")
         self._accelerator.wait_for_everyone()
-        if self._accelerator.is_main_process and chosen is not None and chosen != state.step:
-            self._checkpoints.load_best(self._task.model, chosen)
+        if chosen is not None and chosen != state.step:
+            if self._accelerator.is_main_process:
+                self._checkpoints.load_best(self._task.model, chosen)
+            for weight in self._task.model.state_dict().values():
+                broadcast(weight)  # in place; the other processes may not see the file
         self._accelerator.unwrap_model(self._model, keep_fp32_wrapper=False)
         return msgspec.structs.replace(state, best_step=chosen)
+
+    def score(self) -> dict[str, float]:
+        """The dev scores of the current weights. Every process takes a share of the records."""
+        accelerator, task = self._accelerator, self._task
+        device, threads = accelerator.device.type, 1
+        if batches_windows(accelerator.device):
+            threads = thread_count(None, "gpu")
+            for encoder in task.model.encoders:
+                encoder.batch_calls(half=device == "cuda" and accelerator.mixed_precision != "no")
+        task.sharing = Sharing(threads, accelerator.process_index, accelerator.num_processes)
+        try:
+            [scores] = broadcast_object_list([task.validate(self._dev)])
+        finally:
+            task.sharing = Sharing()
+            for encoder in task.model.encoders:
+                encoder.batcher = None
+        return dict(scores)
 
     def dev_scores(self, step: int | None) -> dict[str, float] | None:
         """Those of that step, if it is the last that this run has scored."""
@@ -176,8 +199,7 @@ class Trainer:
         return [self._task.collate(augmented[i : i + size]) for i in range(0, len(augmented), size)]
 
     def _validate(self) -> dict[str, float]:
-        scores = self._task.validate(self._dev) if self._accelerator.is_main_process else {}
-        [scores] = broadcast_object_list([scores])
+        scores = self.score()
         self._last_scores = self.state.step, dict(scores)
         self._journal.record("dev", self.state.step, scores)
         shown = [name for name in self._task.headline_metrics if name in scores]

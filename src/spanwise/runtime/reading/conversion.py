@@ -11,9 +11,9 @@ from spanwise.runtime.folder import (
     MANIFEST,
     ModelFolder,
     find_model,
-    is_hub_id,
     no_such_model,
 )
+from spanwise.runtime.hub import is_hub_id
 
 _OF_THE_MODEL = re.compile(r"config|token|vocab|merges|\.(bin|safetensors|model)\b")
 

@@ -9,6 +9,7 @@ import msgspec
 Ability = Literal["answer", "find", "classify"]
 Head = Literal["pmr", "start_end", "span", "count", "tags", "classes"]
 _Size = Annotated[int, msgspec.Meta(ge=16)]
+ENTITY_TEMPLATE = '"{label}". {description}'  # PMR's, on which its checkpoints were tuned
 _GAP = re.compile(r"(?<!\w)_+(?!\w)|__+")  # and not the underscore of max_len
 
 
@@ -26,6 +27,8 @@ class ReaderSettings(msgspec.Struct, frozen=True, kw_only=True):
     abstains: bool = True  # in a test file, which does not say whether all have an answer
     entity_labels: dict[str, str] = {}
     class_labels: dict[str, str] = {}
+    open_labels: list[str] = []  # a data set's own description of these replaces the model's
+    entity_template: str = ENTITY_TEMPLATE
     broad_labels: list[str] = []  # in lower case; such as "person", which yields to "writer"
     min_score: float = 0.5  # below it, a span is no entity
     nested: bool = False
@@ -49,9 +52,9 @@ class ReaderSettings(msgspec.Struct, frozen=True, kw_only=True):
         return (1 + math.tanh(logit / 2)) / 2
 
 
-def entity_query(name: str, description: str) -> str:
-    """PMR's form, on which its released checkpoints were tuned."""
-    return f'"{name.replace("_", " ")}". {description}'.strip()
+def entity_query(name: str, description: str, template: str = ENTITY_TEMPLATE) -> str:
+    values = {"label": name.replace("_", " "), "description": description}
+    return re.sub(r"\{(label|description)\}", lambda gap: values[gap[1]], template).strip()
 
 
 def class_query(name: str, description: str) -> str:

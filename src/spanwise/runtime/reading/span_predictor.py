@@ -75,7 +75,7 @@ class SpanPredictor:
         floor = math.log(max(threshold, 1e-4) / max(1 - threshold, 1e-9))
         found: list[Match] = []
         for name, description in labels.items():
-            query = entity_query(name, description)
+            query = entity_query(name, description, self.settings.entity_template)
             for window, logits, relevance in self._read(passage, query, finding=True):
                 sentence = passage.words.sentence[window.start : window.end]
                 candidates = candidate_spans(sentence, self.settings.longest_span)

@@ -145,7 +145,7 @@ class CorefTask(Task[Labelled, CorefExample]):
 
     def validate(self, records: Sequence[Labelled]) -> dict[str, float]:
         predictor = CorefPredictor(self.model.settings, self.tokenizer, TorchBackend(self.model))
-        return _scores(records, (predictor.read(record.document) for record in records))
+        return _scores(records, self.sharing.map(predictor.read, [r.document for r in records]))
 
     def sample_inputs(self) -> dict[str, Arrays]:
         run, frame = TorchBackend(self.model).run, self.tokenizer.frame

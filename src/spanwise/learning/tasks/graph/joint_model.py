@@ -224,7 +224,8 @@ class JointModel(TaskModel):
     def _distances(self, margins: Tensor) -> Tensor:
         random = np.random.default_rng(int(torch.randint(2**62, ())))  # the step has seeded torch
         count = self.joint.neighbour_count(len(margins))
-        chosen = neighbours(margins.detach().cpu().numpy(), count, self.joint.pruning, random)
+        scores = margins.detach().float().cpu().numpy()  # NumPy has no bf16
+        chosen = neighbours(scores, count, self.joint.pruning, random)
         distances: Tensor = self.compatibility(margins, tensors_beside(margins, chosen))
         return distances
 

@@ -12,6 +12,7 @@ from spanwise.formats.datasets.docred import submission_rows
 from spanwise.formats.records import dump_json
 from spanwise.learning.tasks.graph.facts import read_seen_facts
 from spanwise.learning.tasks.graph.labels import in_terms_of
+from spanwise.learning.training.sharing import Sharing
 from spanwise.metrics.graph import labels_relations, name_chains, name_triples, score_graphs
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.extraction.building import build_document, build_entities
@@ -28,6 +29,7 @@ def calibrate_and_score(
     predictor: RelationPredictor[S],
     documents: Sequence[Document],
     seen_facts: Set[int],
+    sharing: Sharing,
     *,
     calibrate: bool,
     given: bool = False,
@@ -35,7 +37,8 @@ def calibrate_and_score(
     """Settings calibrated on the documents, and the documents' scores under them."""
     settings = predictor.settings
     gold = [in_terms_of(settings.relation_types, document) for document in documents]
-    all_findings = [(d, predictor.read_given(d) if given else predictor.read(d.text)) for d in gold]
+    found = sharing.map(predictor.read_given if given else lambda d: predictor.read(d.text), gold)
+    all_findings = list(zip(gold, found, strict=True))
     judged = [(d, findings) for d, findings in all_findings if labels_relations(d)]
     if calibrate and any(document.relations for document, _ in judged):
         calibration = fit_calibration(

@@ -190,7 +190,7 @@ class GraphTask(Task[Document, GraphExample]):
         settings, calibrate = self._starting_settings, self.graph_options.calibrate
         predictor = graph_predictor(settings, self.tokenizer, TorchBackend(self.model))
         self.graph_settings, scores = scoring.calibrate_and_score(
-            predictor, records, self.seen_facts, calibrate=calibrate
+            predictor, records, self.seen_facts, self.sharing, calibrate=calibrate
         )
         return scores
 

@@ -34,6 +34,7 @@ from spanwise.learning.training.recipe import (
     Share,
     parse_options,
 )
+from spanwise.learning.training.spool import Spool
 from spanwise.runtime.folder import ModelFolder
 from spanwise.runtime.reading.qa_predictor import QaPredictor
 from spanwise.runtime.reading.reader import DEFAULT_READER
@@ -94,9 +95,14 @@ class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
     _keeps_head = False
 
     @classmethod
-    def read(cls, path: Path, reader: DatasetReader, *, graded: bool = True) -> list[ReaderRecord]:
-        records = super().read(path, reader, graded=graded)
-        asked = [record for record in records if record.document.questions]
+    def read(
+        cls, path: Path, reader: DatasetReader, *, graded: bool = True
+    ) -> Sequence[ReaderRecord]:
+        asked = Spool(
+            replace(record, entity_labels={}, class_labels={})
+            for record in super().read(path, reader, graded=graded)
+            if record.document.questions
+        )
         for record in asked:
             if any(question.options for question in record.document.questions):
                 raise DataError(f"{record.place}: multiple choice suits the task `reader`.")
@@ -104,7 +110,7 @@ class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
             raise DataError(
                 f"{path}: no record has `questions`. Such data suits the task `reader`."
             )
-        return [replace(record, entity_labels={}, class_labels={}) for record in asked]
+        return asked
 
     @classmethod
     def start(
@@ -112,9 +118,10 @@ class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
     ) -> Self:
         """The head is the base's own, or else `span`, or `tags` for answers of several spans."""
         encoder, tokenizer = encoder_of(base, dropout=recipe.encoder_dropout)
-        questions = [question for record in records for question in record.document.questions]
-        answers = (answer for question in questions for answer in question.answers)
-        usual: dict[str, Any] = {"head": "tags" if any(a.parts for a in answers) else "span"}
+        questions = (question for record in records for question in record.document.questions)
+        # For each question, the most spans in an answer to it.
+        spans = {max((1 + len(a.parts) for a in q.answers), default=0) for q in questions}
+        usual: dict[str, Any] = {"head": "tags" if spans - {0, 1} else "span"}
         usual["window"] = min(QaOptions().window, encoder.max_subwords)
         weights: dict[str, Tensor] = {}
         own, margin = _own_options(base), _UNTUNED_MARGIN
@@ -122,7 +129,7 @@ class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
             own, weights = _released_head(base)
         elif own:
             margin = own.pop("min_margin")
-        taught = {"abstains": not all(q.answers for q in questions)} if questions else {}
+        taught = {"abstains": 0 in spans} if spans else {}
         options = parse_options(usual | own | taught | recipe.model, QaOptions)
         encoder.check_window(options.window)
         model = QaModel(encoder, options)
@@ -150,11 +157,13 @@ class QaTask(ReadingTask[QaExample, QaOptions, QaModel]):
 
     def examples(
         self, records: Sequence[ReaderRecord], source: DataSource, random: np.random.Generator
-    ) -> list[QaExample]:
+    ) -> Sequence[QaExample]:
         notes: Counter[str] = Counter()
-        found: list[QaExample] = []
-        for record in tracked(records, f"Preparing {source.path}"):
-            found += record_examples(record, self.reader_settings, self.tokenizer, notes)
+        found = Spool(
+            example
+            for record in tracked(records, f"Preparing {source.path}")
+            for example in record_examples(record, self.reader_settings, self.tokenizer, notes)
+        )
         warn_of_notes(source, notes)
         return found
 

@@ -1,8 +1,11 @@
 """Every kind of record as queries against windows, and those as batches."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -33,6 +36,7 @@ class Query:
     spans: list[tuple[int, int]] | None = None
     relevant: bool = False
     finding: bool = False
+    contest: int | None = None  # the same for the options of one question, or a text's classes
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +44,11 @@ class ReaderExample:
     inputs: Arrays
     cells: list[tuple[int, int]] | None  # the first and last subword of each reply
     relevant: bool
+    companions: tuple[ReaderExample, ...] = ()  # which go into the same batch
+
+    @property
+    def windows(self) -> tuple[ReaderExample, ...]:
+        return self, *self.companions
 
 
 def record_queries(
@@ -47,9 +56,10 @@ def record_queries(
 ) -> Iterator[Query]:
     """PMR's tables 7 and 8."""
     document = record.document
-    for question in document.questions:
+    for number, question in enumerate(document.questions):
         for index, option in enumerate(question.options):
-            yield Query(option_query(question.question, option), relevant=index == question.choice)
+            query = option_query(question.question, option)
+            yield Query(query, relevant=index == question.choice, contest=number)
         if not question.options:
             parts = (part for answer in question.answers for part in (answer, *answer.parts))
             yield Query(question.question, [(part.start, part.end) for part in parts])
@@ -64,7 +74,7 @@ def record_queries(
             yield Query(entity_query(name, description), replies, finding=True)
 
     for name, description in record.class_labels.items():
-        yield Query(class_query(name, description), relevant=name == document.label)
+        yield Query(class_query(name, description), relevant=name == document.label, contest=-1)
 
 
 def record_examples(
@@ -73,10 +83,13 @@ def record_examples(
     settings: ReaderSettings,
     tokenizer: SubwordTokenizer,
     notes: Counter[str],
+    *,
+    group_options: bool,
 ) -> Iterator[ReaderExample]:
     """A window without the whole reply is an example of there being none."""
     passage = Passage.of(record.document.text, tokenizer)
-    for query in queries:
+
+    def windows(query: Query) -> Iterator[ReaderExample]:
         windowing = training_windowing(record, settings, tokenizer, query.text, query.finding)
         replies = reply_words(passage, query.spans or [], settings.longest_span, notes)
         for window in windowing.plan(passage.words, passage.subwords):
@@ -84,6 +97,13 @@ def record_examples(
             cells = reply_cells(replies, window, inputs)
             extracts = query.spans is not None
             yield ReaderExample(inputs, cells if extracts else None, query.relevant or bool(cells))
+
+    for contest, rivals in groupby(queries, lambda query: query.contest):
+        found = [example for query in rivals for example in windows(query)]
+        if group_options and contest is not None and found:
+            yield replace(found[0], companions=tuple(found[1:]))
+        else:
+            yield from found
 
 
 def training_windowing(

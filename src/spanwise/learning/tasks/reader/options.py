@@ -13,7 +13,11 @@ class ReaderOptions(Section, frozen=True, kw_only=True):
     window: Annotated[int, Meta(ge=16)] | None = None
     find_window: Annotated[int, Meta(ge=16)] | None = None
     longest_span: Count | None = None
+    stride: Count | None = None
+    question_pieces: Count | None = None
     descriptions: dict[str, str] = field(default_factory=dict)
+    default_descriptions: dict[str, str] = field(default_factory=dict)
+    group_options: bool = False
     absent_labels: Annotated[int, Meta(ge=0)] | None = None
     broad_labels: list[str] | None = None
     min_score: Annotated[float, Meta(gt=0, lt=1)] | None = None

@@ -1,7 +1,7 @@
 """What the tasks `reader` and `qa` share: their records, their scores and their submissions."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
@@ -18,6 +18,8 @@ from spanwise.learning.task import Task, TaskModel
 from spanwise.learning.tasks.reader import scoring
 from spanwise.learning.tasks.reader.examples import training_windowing
 from spanwise.learning.tasks.reader.records import ReaderRecord, reader_records, sample_shots
+from spanwise.learning.training.sharing import Sharing
+from spanwise.learning.training.spool import Spool
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.folder import ModelFolder
 from spanwise.runtime.reading.loading import load_predictor
@@ -53,8 +55,10 @@ class ReadingTask(Task[ReaderRecord, Example], Generic[Example, Options, Model])
     reader_settings: ReaderSettings
 
     @classmethod
-    def read(cls, path: Path, reader: DatasetReader, *, graded: bool = True) -> list[ReaderRecord]:
-        items = reader.read(path)
+    def read(
+        cls, path: Path, reader: DatasetReader, *, graded: bool = True
+    ) -> Sequence[ReaderRecord]:
+        items = Spool(reader.stream(path))
         return reader_records(require_graded(items) if graded else items)
 
     @staticmethod
@@ -102,7 +106,7 @@ class ReadingTask(Task[ReaderRecord, Example], Generic[Example, Options, Model])
     def validate(self, records: Sequence[ReaderRecord]) -> dict[str, float]:
         settings = self.reader_settings
         reader = self.predictor(settings, self.tokenizer, TorchBackend(self.model))
-        predictions = scoring.predict_all(reader, as_known(records, settings))
+        predictions = scoring.predict_all(reader, list(as_known(records, settings)), self.sharing)
         if self.reader_options.min_margin is None and scoring.can_fit_min_margin(predictions):
             settings = msgspec.structs.replace(
                 settings, min_margin=scoring.fit_min_margin(predictions)
@@ -123,9 +127,11 @@ class ReadingTask(Task[ReaderRecord, Example], Generic[Example, Options, Model])
         return dict(msgspec.to_builtins(self.reader_settings))
 
 
-def as_known(records: Sequence[ReaderRecord], settings: ReaderSettings) -> list[ReaderRecord]:
-    """The records with the descriptions that the model has for their labels."""
-    return [r.described(settings.entity_labels | settings.class_labels, {}) for r in records]
+def as_known(records: Iterable[ReaderRecord], settings: ReaderSettings) -> Iterator[ReaderRecord]:
+    """The records with the model's descriptions, but for their own of its `open_labels`."""
+    known = settings.entity_labels | settings.class_labels
+    fixed = {name: known[name] for name in known.keys() - settings.open_labels}
+    return (record.described(fixed, known) for record in records)
 
 
 def _predict(
@@ -141,4 +147,5 @@ def _predict(
         )
     abstains = settings.abstains or any(record.graded for record in records)
     threshold = settings.min_margin if abstains else -np.inf
-    return scoring.predict_all(reader, as_known(records, settings)), threshold
+    known = list(as_known(records, settings))
+    return scoring.predict_all(reader, known, Sharing(reader.threads)), threshold

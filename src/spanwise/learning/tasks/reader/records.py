@@ -13,6 +13,7 @@ from spanwise.errors import DataError
 from spanwise.formats.datasets import Labelled
 from spanwise.formats.datasets.details import GlueRow
 from spanwise.formats.labels import distinct_labels
+from spanwise.learning.training.spool import Spool
 from spanwise.metrics.labels import labelled_spans
 
 _COREFERENCE_FORMATS = {"conll": "coref", "gap": "graph"}  # CorefUD has types, which it can learn
@@ -40,25 +41,29 @@ class ReaderRecord:
         return replace(self, entity_labels=entity_labels, class_labels=class_labels)
 
 
-def reader_records(items: Sequence[Labelled]) -> list[ReaderRecord]:
-    if chains := [item for item in items if item.data_format in _COREFERENCE_FORMATS]:
-        name = chains[0].data_format
-        raise DataError(
-            f"{chains[0].place}: {name} data labels coreference, which a reader does not learn. "
-            f"It suits the task `{_COREFERENCE_FORMATS[name]}`."
-        )
-    documents = [item.document for item in items]
-    descriptions = {name: text for item in items for name, text in item.descriptions.items()}
-    classes = {document.label for document in documents if document.label is not None}
-    types = {label for document in documents for _, label in labelled_spans(document)}
+def reader_records(items: Sequence[Labelled]) -> Sequence[ReaderRecord]:
+    descriptions: dict[str, str] = {}
+    classes: set[str] = set()
+    types: set[str] = set()
+    asks = nested = False
+    for item in items:
+        if (name := item.data_format) in _COREFERENCE_FORMATS:
+            raise DataError(
+                f"{item.place}: {name} data labels coreference, which a reader does not learn. "
+                f"It suits the task `{_COREFERENCE_FORMATS[name]}`."
+            )
+        document = item.document
+        descriptions |= item.descriptions
+        classes |= set() if document.label is None else {document.label}
+        types |= {label for _, label in labelled_spans(document)}
+        asks, nested = asks or bool(document.questions), nested or _has_nested_spans(document)
     entity_labels, class_labels = (
         {name: descriptions.get(name, "") for name in distinct_labels(sorted(names))}
         for names in (types | descriptions.keys() - classes, classes)
     )
-    if not (entity_labels or class_labels or any(d.questions for d in documents)):
+    if not (entity_labels or class_labels or asks):
         raise DataError(f"{items[0].place}: no record has any `entities`, `questions` or `label`.")
-    nested = any(map(_has_nested_spans, documents))
-    return [
+    return Spool(
         ReaderRecord(
             item.document,
             item.place,
@@ -70,7 +75,7 @@ def reader_records(items: Sequence[Labelled]) -> list[ReaderRecord]:
             item.detail if isinstance(item.detail, GlueRow) else None,
         )
         for item in items
-    ]
+    )
 
 
 def sample_shots(

@@ -12,6 +12,7 @@ from spanwise.errors import warn
 from spanwise.formats.records import dump_json
 from spanwise.learning.tasks.glue.rows import glue_table
 from spanwise.learning.tasks.reader.records import ReaderRecord
+from spanwise.learning.training.sharing import Sharing
 from spanwise.metrics.answer_sets import score_answer_sets
 from spanwise.metrics.answers import answer_scores, part_texts, score_answers
 from spanwise.metrics.labels import labelled_spans, score_classes, score_entities
@@ -19,8 +20,6 @@ from spanwise.runtime.reading.passage import Passage
 from spanwise.runtime.reading.predictor import ReadingPredictor
 from spanwise.runtime.reading.results import as_answer, classified, with_entities
 from spanwise.runtime.reading.settings import option_query
-from spanwise.runtime.threads import ordered_map
-from spanwise.view.progress import tracked
 
 _FEWEST_TO_FIT = 20
 _SET_FORMATS = {"quoref", "multispanqa"}
@@ -42,9 +41,10 @@ class Prediction:
         return replace(self.document, questions=questions)
 
 
-def predict_all(reader: ReadingPredictor, records: Sequence[ReaderRecord]) -> list[Prediction]:
-    made = ordered_map(lambda record: _predict(reader, record), records, threads=reader.threads)
-    return [prediction for _, prediction in zip(tracked(records, "Reading"), made, strict=True)]
+def predict_all(
+    reader: ReadingPredictor, records: Sequence[ReaderRecord], sharing: Sharing
+) -> list[Prediction]:
+    return sharing.map(lambda record: _predict(reader, record), records)
 
 
 def _predict(reader: ReadingPredictor, record: ReaderRecord) -> Prediction:

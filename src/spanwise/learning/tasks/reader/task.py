@@ -25,6 +25,7 @@ from spanwise.learning.tasks.reader.reading import ReadingTask, as_known
 from spanwise.learning.tasks.reader.records import ReaderRecord
 from spanwise.learning.training.data import warn_of_notes
 from spanwise.learning.training.recipe import DataSource, Recipe, parse_options
+from spanwise.learning.training.spool import Spool
 from spanwise.runtime.folder import ARCHITECTURE, ModelFolder
 from spanwise.runtime.reading.reader import DEFAULT_READER
 from spanwise.runtime.reading.settings import Head, ReaderSettings
@@ -85,17 +86,30 @@ class ReaderTask(ReadingTask[ReaderExample, ReaderOptions, ReaderModel]):
 
     def examples(
         self, records: Sequence[ReaderRecord], source: DataSource, random: np.random.Generator
-    ) -> list[ReaderExample]:
+    ) -> Sequence[ReaderExample]:
         notes: Counter[str] = Counter()
-        found: list[ReaderExample] = []
-        for record in tracked(as_known(records, self.reader_settings), f"Preparing {source.path}"):
-            queries = record_queries(record, self.reader_options, random)
-            found += record_examples(record, queries, self.reader_settings, self.tokenizer, notes)
+        options, settings = self.reader_options, self.reader_settings
+        found = Spool(
+            example
+            for record in as_known(tracked(records, f"Preparing {source.path}"), settings)
+            for example in record_examples(
+                record,
+                record_queries(record, options, random),
+                settings,
+                self.tokenizer,
+                notes,
+                group_options=options.group_options,
+            )
+        )
         warn_of_notes(source, notes)
         return found
 
+    def length(self, example: ReaderExample) -> int:
+        return sum(len(window.inputs["piece_ids"]) for window in example.windows)
+
     def collate(self, examples: Sequence[ReaderExample]) -> dict[str, Any]:
-        return collate(examples, self.reader_settings.window, self.reader_options.loss)
+        windows = [window for example in examples for window in example.windows]
+        return collate(windows, self.reader_settings.window, self.reader_options.loss)
 
     def files(self) -> dict[str, bytes]:
         saved = Architecture(head=self.model.shape, encoder=self.model.encoder.config)
@@ -138,7 +152,7 @@ def _new_settings(
         raise UsageError(
             f"`model.window` is {options.window}, but the encoder reads {base.max_window}."
         )
-    known = base.entity_labels | base.class_labels
+    known = base.entity_labels | base.class_labels | options.default_descriptions
     entity_labels: dict[str, str] = {}
     class_labels: dict[str, str] = {}
     for record in records:
@@ -157,9 +171,14 @@ def _new_settings(
         find_window=options.find_window or base.find_window,
         max_window=base.max_window,
         longest_span=options.longest_span or base.longest_span,
+        stride=options.stride or base.stride,
+        question_pieces=options.question_pieces or base.question_pieces,
         min_margin=margin if options.min_margin is None else options.min_margin,
         entity_labels=entity_labels or base.entity_labels,
         class_labels=class_labels or base.class_labels,
+        open_labels=sorted(entity_labels.keys() - options.descriptions.keys())
+        if entity_labels
+        else base.open_labels,
         broad_labels=[name.casefold() for name in broad],
         min_score=options.min_score or (0.5 if entity_labels else base.min_score),
         nested=any(record.nested for record in records) if entity_labels else base.nested,

@@ -198,7 +198,12 @@ class RelationsTask(Task[Document, GraphExample]):
             self._starting_settings, self.tokenizer, TorchBackend(self.model)
         )
         self.own_settings, scores = scoring.calibrate_and_score(
-            predictor, records, self.seen_facts, calibrate=self.own_options.calibrate, given=True
+            predictor,
+            records,
+            self.seen_facts,
+            self.sharing,
+            calibrate=self.own_options.calibrate,
+            given=True,
         )
         return scores
 
