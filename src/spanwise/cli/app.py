@@ -11,6 +11,7 @@ import typer
 
 import spanwise
 from spanwise.cli import (
+    convert,
     evaluate,
     export,
     extract,
@@ -38,6 +39,7 @@ app.command()(read.ask)
 app.command()(read.find)
 app.command()(read.classify)
 app.command()(merge.merge)
+app.command()(convert.convert)
 app.command()(schema.schema)
 app.command()(serve.serve)
 app.command()(train.train)

@@ -48,9 +48,19 @@ class InputReader(InputSettings):
     def read(self, inputs: Iterable[str]) -> Iterator[Document | DataError]:
         return self._each(inputs, self._read_file)
 
-    def read_results(self, inputs: Iterable[str]) -> Iterator[Document | DataError]:
-        """Documents with their entities and relations, as `extract` wrote them."""
-        return self._each(inputs, self._read_results)
+    def read_results(
+        self, inputs: Iterable[str], data_format: str | None = None
+    ) -> Iterator[Document | DataError]:
+        """Documents with their entities and relations, from `extract` or an annotation tool."""
+        from spanwise.formats.datasets.annotation.files import ToolFiles
+
+        tools = ToolFiles(data_format, self.max_unpacked_mb)
+
+        def read(path: Path | str) -> Iterator[Document | DataError]:
+            annotated = tools.read(path)
+            yield from self._read_results(path) if annotated is None else annotated
+
+        return self._each(inputs, read)
 
     def _each(
         self, inputs: Iterable[str], read: Callable[[Path | str], Iterator[Document | DataError]]

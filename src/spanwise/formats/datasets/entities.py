@@ -1,20 +1,13 @@
-"""Entities as offsets: mrc-ner, lists of spans, and brat."""
+"""Entities as offsets: mrc-ner and lists of spans."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
 
 import msgspec
 
-from spanwise.errors import DataError
 from spanwise.formats.datasets.items import Labelled, tagged_text, tagged_tokens
-from spanwise.formats.files import read_text
 from spanwise.formats.records import Record
-
-_BRAT_ENTITY = re.compile(r"T\d+\t(\S+) (\d+ \d+(?:;\d+ \d+)*)\t(.*)")
 
 
 class _Query(msgspec.Struct):
@@ -75,27 +68,3 @@ def parse_spans(records: Iterable[Record], _: Counter[str]) -> Iterator[Labelled
             sentence = record.parse(_Sentence)
             spans = [(*entity.pos, entity.type) for entity in sentence.entities]
             yield Labelled(tagged_text(sentence.sentence, spans, record.place), record.place)
-
-
-def parse_brat(annotations: str, path: Path, repairs: Counter[str]) -> Iterator[Labelled]:
-    """The entities of an .ann file, on the .txt beside it."""
-    text = read_text(path.with_suffix(".txt"))
-    spans = []
-    for number, line in enumerate(annotations.split("\n"), start=1):
-        if not line.startswith("T"):
-            repairs["brat lines other than entities, left out"] += bool(line.strip())
-            continue
-        match = _BRAT_ENTITY.match(line)
-        if match is None:
-            raise DataError(
-                f"{path}, line {number}: not a brat entity such as 'T1\\tPER 0 3\\tAna'."
-            )
-        parts = [[int(offset) for offset in part.split()] for part in match[2].split(";")]
-        if " ".join(text[start:end] for start, end in parts).split() != match[3].split():
-            raise DataError(
-                f"{path}, line {number}: the text at {match[2]} is not {match[3].strip()!r}. "
-                "Was the .txt changed, or saved with other line ends?"
-            )
-        repairs["entities in several parts, taken from first to last"] += len(parts) > 1
-        spans.append((parts[0][0], parts[-1][1], match[1]))
-    yield Labelled(replace(tagged_text(text, spans, str(path)), id=path.stem), str(path))

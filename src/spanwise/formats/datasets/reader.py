@@ -29,6 +29,7 @@ from spanwise.formats.datasets import (
     sentence_pairs,
     winograd,
 )
+from spanwise.formats.datasets.annotation import brat, doccano, label_studio
 from spanwise.formats.datasets.items import Labelled
 from spanwise.formats.datasets.splits import Split, of_half, of_split
 from spanwise.formats.encodings import decode, refuse_binary, sample_text
@@ -39,6 +40,8 @@ from spanwise.formats.sources.office import open_archive
 from spanwise.formats.sources.workbooks import workbook_tables
 from spanwise.limits import MAX_UNPACKED_MB
 
+_ZIP = b"PK\x03\x04"
+_COMPANIONS = (".ans", ".conf", ".spanwise", ".config.xml")
 _KEYS_OF_LABELS = {"entities", "mentions", "kind", "relations", "evidence", "vertexSet", "labels"}
 _KEYS_OF_LABELS |= {"label", "questions", "answers"}
 
@@ -83,6 +86,8 @@ JSON_FORMATS = {
     "fm2": JsonFormat({"retrieved_evidence"}, claims.parse_fool_me_twice),
     "claims": JsonFormat({"claims"}, judgements.parse_judgements, judgements.unknown_keys),
     "dream": JsonFormat(set(), choices.parse_dream),  # its records are lists
+    "label-studio": JsonFormat(set(), label_studio.parse_tasks),
+    "doccano": JsonFormat(set(), doccano.parse_examples),
     "spanwise": JsonFormat(
         {"text", "entities"},
         _one_each(lambda record, _: documents.parse_document(record)),
@@ -90,7 +95,7 @@ JSON_FORMATS = {
     ),
 }
 TEXT_FORMATS = {
-    "brat": TextFormat(lambda sample: False, entities.parse_brat),  # told by its suffix
+    "brat": TextFormat(lambda sample: False, brat.parse_brat),  # told by its suffix
     "conll": TextFormat(conll.looks_like_conll, conll.parse_conll),
     "corefud": TextFormat(corefud.looks_like_corefud, corefud.parse_corefud),
     "semeval": TextFormat(sentence_pairs.looks_like_semeval, sentence_pairs.parse_semeval),
@@ -157,6 +162,8 @@ class DatasetReader:
             name = self._text_format(path, source)
             if name == "xlsx":
                 found = self._read_workbook(path, source.read_whole(self.max_unpacked_mb))
+            elif name == "doccano" and source.sample.startswith(_ZIP):
+                found = doccano.parse_archive(source, self.max_unpacked_mb, repairs)
             elif name in TEXT_FORMATS:
                 found = TEXT_FORMATS[name].parse(decode(source.read(), source.place), path, repairs)
             else:
@@ -172,6 +179,8 @@ class DatasetReader:
     def _text_format(self, path: Path, source: Source) -> str | None:
         if suffix_of(path.name) == ".xlsx" and source.sample.startswith(b"PK"):
             return "xlsx"
+        if suffix_of(path.name) == ".zip" and source.sample.startswith(_ZIP):
+            return "doccano"
         refuse_binary(source.sample, source.place)
         return self.data_format or _recognise_text(path, sample_text(source.sample))
 
@@ -220,7 +229,7 @@ def data_files(path: Path) -> list[Path]:
         else file
         for file in files_under(path)
     ]
-    return [file for file in dict.fromkeys(files) if file.suffix not in (".ans", ".conf")]
+    return [file for file in dict.fromkeys(files) if not file.name.endswith(_COMPANIONS)]
 
 
 def _recognise_text(path: Path, sample: str) -> str | None:
@@ -229,6 +238,7 @@ def _recognise_text(path: Path, sample: str) -> str | None:
         return "brat"
     if opens_records(sample) or not sample.strip() or ".json" in path.name:
         return None
+    label_studio.refuse_table(sample, path)
     for name, data_format in TEXT_FORMATS.items():
         if data_format.matches(sample):
             return name
@@ -238,6 +248,10 @@ def _recognise_text(path: Path, sample: str) -> str | None:
 def _recognise_json(record: Record) -> str:
     if isinstance(record.value, list):
         return "dream"
+    if label_studio.is_task(record.fields):
+        return "label-studio"
+    if doccano.is_example(record.fields):
+        return "doccano"
     for name, data_format in JSON_FORMATS.items():
         # A user's own records may carry any further key, so `text` decides for them.
         own = "text" in record.fields and name not in ("docred", "fm2", "claims", "spanwise")

@@ -50,6 +50,12 @@ def _sheet(write: str) -> Export:
 
 _PAGES = (".html", ".htm")
 _NEO4J = Export((), _writer("neo4j:write_neo4j"), _writer("neo4j:open_folder"), is_folder=True)
+_LABEL_STUDIO = Export(
+    (), _writer("label_studio:write_tasks"), _writer("label_studio:open_project")
+)
+_BRAT = Export(
+    (), _writer("brat:write_collection"), _writer("brat:open_collection"), is_folder=True
+)
 _RESOLVED = Export(
     (".txt",), _writer("texts:write_resolved"), note="has names in place of pronouns"
 )
@@ -70,6 +76,9 @@ EXPORTS: list[tuple[str, tuple[str, ...], Export]] = [
     ("conll", ("extract",), Export((".conll",), _writer("texts:write_conll"))),
     ("corefud", ("extract",), Export((".conllu",), _writer("texts:write_corefud"))),
     ("docred", ("extract",), Export((), _writer("docred:write_docred"))),
+    ("label-studio", ("extract", "find"), _LABEL_STUDIO),
+    ("doccano", ("extract", "find"), Export((), _writer("doccano:write_doccano"))),
+    ("brat", ("extract", "find"), _BRAT),
 ]
 
 

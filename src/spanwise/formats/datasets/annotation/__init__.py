@@ -1,0 +1,1 @@
+"""Annotation tools: a document as their spans and links, and their files as documents again."""
