@@ -24,6 +24,7 @@ from spanwise.cli import (
     serve,
     spanbert,
     train,
+    view,
 )
 from spanwise.errors import DataError, SpanwiseError, SpanwiseWarning
 
@@ -38,6 +39,7 @@ app.command()(extract.extract)
 app.command()(read.ask)
 app.command()(read.find)
 app.command()(read.classify)
+app.command()(view.view)
 app.command()(merge.merge)
 app.command()(convert.convert)
 app.command()(schema.schema)

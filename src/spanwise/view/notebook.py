@@ -18,7 +18,7 @@ def document_to_html(document: Document) -> str:
     page = escape(page_of(document))
     height = 680 if document.relations else 460
     return (
-        '<iframe title="spanwise document" sandbox="allow-scripts" '
+        '<iframe title="spanwise document" sandbox="allow-scripts allow-downloads" '
         f'style="box-sizing: border-box; width: 100%; height: {height}px; resize: vertical; '
         f'border: 1px solid #8884; border-radius: 6px" srcdoc="{page}"></iframe>'
     )

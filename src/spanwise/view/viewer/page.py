@@ -13,26 +13,35 @@ from typing import TextIO
 
 from spanwise.document import Document
 from spanwise.view.viewer.payload import pack
+from spanwise.view.viewer.vocabulary import Vocabulary
 
 # Joined in this order into one scope, because a page of one file cannot import modules.
 _SCRIPTS = (
-    "dom offsets palette documents filter text table columns subgraph layout labels graph "
-    "controls host app"
+    "dom offsets palette vocabulary documents search filter text table columns subgraph layout "
+    "labels graph status spans edits history saving picker choices editor review actions controls "
+    "host app"
 )
 
 
-def write_page(documents: Iterable[Document], stream: TextIO) -> None:
+def write_page(
+    documents: Iterable[Document], stream: TextIO, vocabulary: Vocabulary | None = None
+) -> None:
     """Write a page that shows the documents and needs no other file and no network.
 
     Each document is written as it arrives. The page is ASCII, so any encoding of `stream` will do.
+    `vocabulary` has labels to offer for corrections, beyond those that the documents use.
     """
     before, after = _frame()
     stream.write(before)
-    labels: dict[str, None] = {}  # in order of appearance, so a label has one colour on the page
+    vocabulary = vocabulary or Vocabulary()
+    content = sha256()  # the browser keeps unsaved corrections under this name
     for document in documents:
-        labels.update((entity.label, None) for entity in document.entities)
-        stream.write(_data_block("document", *pack(document)))
-    stream.write(_data_block("labels", list(labels)))
+        vocabulary.add(document)
+        block = _data_block("document", *pack(document))
+        content.update(block.encode())
+        stream.write(block)
+    stream.write(_data_block("vocabulary", vocabulary.packed()))
+    stream.write(_data_block("digest", content.hexdigest()))
     stream.write(after)
 
 

@@ -2,7 +2,12 @@
 
 class App {
   filter = new Filter();
-  text = new TextView((mention) => (mention ? this.pickEntity(mention.entity, mention) : this.pick()));
+  picker = new Picker();
+  editor = new Editor(this);
+  review = new Review(this);
+  text = new TextView((mention) =>
+    mention ? this.pickEntity(mention.entity, mention) : this.pick(),
+  );
   graph = new GraphView({
     onEntity: (entity) => this.pickEntity(entity),
     // An edge with two arrows stands for two relations, which further clicks go through.
@@ -19,6 +24,7 @@ class App {
   relation = null;
   places = []; // the spans that "next" and "previous" go through
   current = null;
+  span = null; // the words that the user has selected in the text
   outside = { spans: [], label: "" }; // what the page around the frame has marked
 
   constructor() {
@@ -29,29 +35,63 @@ class App {
     this.documentTable.setRows(DOCUMENTS, DOCUMENTS.length, "");
     this.open(DOCUMENTS[0]);
     listenToHost(this);
+    const { history } = this.editor;
+    drawHistory(history);
+    if (history.length)
+      notify(`Restored ${counted(history.length, "correction")} from this browser`);
   }
 
   open(stored) {
-    const doc = (this.doc = stored.open());
     this.stored = stored;
+    this.#load();
     const title = DOCUMENTS.length > 1 ? stored.title : (stored.summary.id ?? "spanwise");
     document.title = byId("title").textContent = printable(title);
-    byId("threshold").hidden = [doc.mentions, doc.relations].flat().every((x) => x.score === null);
-    this.#arrangePanes();
-    this.#drawLegend();
-    this.text.open(doc);
-    this.entityTable.setColumns(entityColumns(doc, this.filter));
-    this.relationTable.setColumns(relationColumns(doc, this.filter));
+    this.text.open(this.doc);
     this.documentTable.select(stored);
     this.#startAfresh();
+    if (this.review.isOn && !this.matches.length) this.review.begin();
+  }
+
+  /** Show a document as it now stands. `focus` has the keys to select, and a `place` to go to. */
+  refresh(focus, stored = this.stored) {
+    if (stored !== this.stored) this.open(stored);
+    this.#load();
+    this.text.update(this.doc);
+    this.found = this.filter.apply(this.doc);
+    this.entity = withKey(this.doc.entities, focus.entity) ?? null;
+    this.relation = withKey(this.doc.relations, focus.relation) ?? null;
+    this.#update({ corrected: true });
+    const next = this.places.find(({ start }) => start >= (focus.place?.start ?? 0));
+    this.#goTo(this.lit.size ? (next ?? this.places.at(-1)) : null);
+    this.documentTable.draw();
+    drawHistory(this.editor.history);
+  }
+
+  #load() {
+    const doc = (this.doc = this.stored.open());
+    const unscored = ({ score }) => score === null;
+    this.picker.close();
+    byId("threshold").hidden = doc.mentions.every(unscored) && doc.relations.every(unscored);
+    byId("graph-key").hidden = doc.relations.every(unscored);
+    this.#arrangePanes();
+    this.#drawLegend();
+    this.entityTable.setColumns(entityColumns(doc, this.filter));
+    this.relationTable.setColumns(relationColumns(doc, this.filter));
+  }
+
+  followSelection() {
+    const span = EDITABLE && !this.picker.isOpen ? this.text.selectedSpan() : this.span;
+    if (span === this.span || (span && this.span && sameSpan(span, this.span))) return;
+    this.span = span;
+    drawStatus(this);
+    drawActions(this);
   }
 
   /** Returns whether the query is a new one. */
   searchFor(query) {
     if (query === this.query) return false;
     this.query = query;
-    this.filter.search(query);
-    const { pattern } = this.filter;
+    const pattern = (this.filter.pattern = patternOf(query));
     const found = pattern ? DOCUMENTS.filter((stored) => stored.matches(pattern)) : DOCUMENTS;
     this.documentTable.setRows(found, DOCUMENTS.length, "No document matches.");
     if (found.length && !found.includes(this.stored)) {
@@ -76,7 +116,7 @@ class App {
   }
 
   pickEntity(entity, mention) {
-    this.pick({ entity, place: mention });
+    if (!this.picker.offer(entity, mention)) this.pick({ entity, place: mention });
   }
 
   /** A selected entity stays if it takes part, so that its relations can be read in turn. */
@@ -86,6 +126,7 @@ class App {
   }
 
   pick({ entity = null, relation = null, place } = {}) {
+    this.picker.close();
     this.entity = entity;
     this.relation = relation;
     this.#update();
@@ -93,12 +134,23 @@ class App {
   }
 
   clear() {
-    if (this.entity || this.relation) this.pick();
-    else this.searchFor((byId("search").value = ""));
+    if (this.span) this.#goTo(this.current, { scroll: false });
+    else if (this.entity || this.relation) this.pick();
+    else if (!this.searchFor((byId("search").value = "")) && this.review.isOn) this.review.toggle();
+  }
+
+  /** Whether "next" goes on from a document's last match to the next document that has one. */
+  get stepsAcross() {
+    return this.noun === "match" && this.documentTable.length > 1;
   }
 
   step(by) {
     const at = this.places.indexOf(this.current);
+    if (this.stepsAcross && (!this.places.length || (at >= 0 && !this.places[at + by]))) {
+      this.open(this.documentTable.neighbour(by, { around: true }));
+      if (by < 0 && this.matches.length) this.#goTo(this.matches.at(-1));
+      return;
+    }
     const to = at < 0 ? Math.min(0, by) : (at + by) % this.places.length;
     this.#goTo(this.places.at(to));
   }
@@ -118,6 +170,7 @@ class App {
 
   showTab(name) {
     this.tab = name;
+    byId("panes").classList.toggle("only-text", name === "text");
     for (const button of byId("tabs").children) {
       const chosen = button.dataset.tab === name;
       button.ariaPressed = byId(`${button.dataset.tab}-pane`).classList.toggle("chosen", chosen);
@@ -156,7 +209,7 @@ class App {
 
   #startAfresh() {
     this.entity = this.relation = null;
-    this.matches = this.filter.matchesIn(this.doc.text);
+    this.matches = this.filter.pattern ? matchesOf(this.filter.pattern, this.doc.text) : [];
     this.found = this.filter.apply(this.doc);
     this.#update();
     this.#goTo(this.matches[0]);
@@ -170,32 +223,25 @@ class App {
     this.#goTo(this.places.includes(this.current) ? this.current : null, { scroll: false });
   }
 
-  #update() {
+  #update({ corrected = false } = {}) {
     const { doc, filter, entity, relation, found } = this;
     const relations = entity ? entity.relations.filter(filter.keepsRelation) : found.relations;
     const none = entity ? "This entity has no relation to show." : "No relation matches.";
     const noEntity = doc.entities.length ? "No entity matches." : "No entities were found.";
-    this.entityTable.setRows(found.entities, doc.entities.length, noEntity);
+    this.entityTable.setRows(found.entities, doc.entities.length, noEntity, corrected);
     this.entityTable.select(entity);
-    this.relationTable.setRows(relations, doc.relations.length, none);
+    this.relationTable.setRows(relations, doc.relations.length, none, corrected);
     this.relationTable.select(relation);
-    this.#updateGraph(relations);
+    this.#updateGraph(relations, corrected);
     this.#findPlaces(relations);
-    this.#listDetails();
-  }
-
-  #listDetails() {
-    const items = (this.relation ? this.filter.detailsOf(this.relation) : []).map((detail) => {
-      const score = element("span", { className: "quiet" }, ` ${detail.score?.toFixed(2) ?? ""}`);
-      return element("li", {}, swatch(detail.entity.look), ...namedDetail(detail), score);
-    });
-    byId("details").replaceChildren(...items);
-    byId("details").hidden = !items.length;
+    this.review.follow(relation);
   }
 
   /** A graph that fits keeps its layout. A larger one is redrawn around what the table lists. */
-  #updateGraph(listed) {
+  #updateGraph(inTable, corrected) {
     const { doc, filter, entity, relation, graph } = this;
+    const kept = (each) => each === relation || (filter.keepsRelation(each) && !isRejected(each));
+    const listed = inTable.filter(kept);
     const narrowed = Boolean(entity || filter.pattern);
     let [drawn, stressed] = [doc.relations, narrowed ? listed : null];
     if (!fitsGraph(doc.relations)) {
@@ -204,13 +250,13 @@ class App {
       stressed = null;
     }
     if (relation && !entity) stressed = [relation];
-    const shown = drawn.filter(filter.keepsRelation);
+    const shown = drawn.filter(kept);
     const entities = counted(endsOf(shown).size, "entity", "entities");
     byId("graph-pane").querySelector(".count").textContent = `${entities} with relations`;
     byId("graph-note").hidden = fitsGraph(doc.relations);
     byId("graph-note").textContent = this.#graphNote(shown, listed);
-    graph.draw(drawn);
-    graph.show({ kept: filter.keepsRelation, stressed: stressed && new Set(stressed), entity, relation });
+    graph.draw(drawn, corrected);
+    graph.show({ kept, stressed: stressed && new Set(stressed), entity, relation });
   }
 
   #graphNote(shown, listed) {
@@ -226,13 +272,17 @@ class App {
   #findPlaces(listed) {
     const { entity, relation } = this;
     const details = relation ? this.filter.detailsOf(relation).map((each) => each.entity) : [];
-    this.lit = new Set(relation ? [relation.head, relation.tail, ...details] : entity ? [entity] : []);
+    this.lit = new Set(
+      relation ? [relation.head, relation.tail, ...details] : entity ? [entity] : [],
+    );
     // An entity of a merged graph has no mentions, so its relations' evidence stands in.
     const cited = relation ? [relation] : entity && !entity.mentions.length ? listed : [];
     const spans = cited.flatMap(({ evidence }) => evidence);
     this.evidence = [...new Map(spans.map((s) => [`${s.start} ${s.end}`, s])).values()];
     this.evidence.sort(inTextOrder);
-    const mentions = [...this.lit].flatMap((each) => each.mentions).filter(this.filter.keepsMention);
+    const mentions = [...this.lit]
+      .flatMap((each) => each.mentions)
+      .filter(this.filter.keepsMention);
     if (this.evidence.length) [this.noun, this.places] = ["evidence", this.evidence];
     else if (this.lit.size) [this.noun, this.places] = ["mention", mentions.sort(inTextOrder)];
     else if (this.filter.pattern) [this.noun, this.places] = ["match", this.matches];
@@ -243,33 +293,11 @@ class App {
     const { lit, evidence, matches, places } = this;
     const current = (this.current = place ?? null);
     const [keeps, outside] = [this.filter.keepsMention, this.outside.spans];
+    this.span = null;
     this.text.show({ keeps, lit, evidence, outside, matches, places, current });
+    drawStatus(this);
+    drawActions(this);
     if (current && scroll) this.text.reveal();
-    byId("subject").replaceChildren(...this.#subject());
-    byId("position").textContent = this.#position();
-    byId("stepper").hidden = !lit.size && !this.filter.pattern;
-    byId("next").disabled = byId("previous").disabled = !places.length;
-  }
-
-  #subject() {
-    if (this.noun === "place" && this.places.length) return [isolated(this.outside.label)];
-    if (!this.relation) return this.entity ? namedEntity(this.entity) : [];
-    const { head, label, tail } = this.relation;
-    return [isolated(head.name), " → ", isolated(label), " → ", isolated(tail.name)];
-  }
-
-  #position() {
-    const { doc, places, current, noun } = this;
-    if (noun === "place" && !places.length) {
-      return `Click a mention for its chain${doc.relations.length ? ", or an edge for its evidence" : ""}.`;
-    }
-    const count = formatNumber(places.length);
-    const parts = this.relation && noun !== "evidence" ? ["no evidence"] : [];
-    if (!places.length) parts.push(`no ${noun} in the text`);
-    else if (!current) parts.push(`${count} in the text`);
-    else parts.push(`${noun} ${formatNumber(places.indexOf(current) + 1)} of ${count}`);
-    if (current && doc.pages.length) parts.push(`page ${doc.pageAt(current.start)}`);
-    return parts.join(", ");
   }
 }
 

@@ -2,6 +2,16 @@
 
 const namedEntity = (entity) => [swatch(entity.look), isolated(entity.name)];
 
+const namedRelation = ({ head, label, tail }) => [
+  isolated(head.name),
+  " → ",
+  isolated(label),
+  " → ",
+  isolated(tail.name),
+];
+
+const REVIEW_SIGNS = { accepted: "✓", added: "+", rejected: "✕" };
+
 const namedDetail = ({ name, entity }) => [
   element("span", { className: "quiet" }, isolated(name), ": "),
   isolated(entity.name),
@@ -15,19 +25,20 @@ function entityColumns(doc, filter) {
     className: "number count-column",
     largestFirst: true,
   });
+  const longestType = doc.entities.reduce((most, { tag }) => Math.max(most, tag.length), 0);
   return [
-    { title: "Entity", key: ({ name }) => name, cell: namedEntity },
+    { title: "Entity", key: ({ name }) => name, cell: namedEntity, className: "named" },
     {
       title: doc.untyped ? "Chain" : "Type",
-      key: ({ index, label }) => (doc.untyped ? index : label),
+      key: ({ key, label }) => (doc.untyped ? key : label),
       cell: ({ tag, label }) => (doc.untyped ? tag : isolated(label)),
-      className: "quiet type-column",
+      className: longestType > 6 ? "quiet" : "quiet type-column",
     },
     doc.entities.some(({ aliases }) => aliases.length) && {
       title: "Also as",
       key: ({ aliases }) => aliases[0] ?? null,
       cell: ({ aliases }) => isolated(aliases.join(", ")),
-      className: "quiet",
+      className: "quiet excerpt wide-only",
     },
     doc.mentions.length < doc.entities.length
       ? count("Relations", ({ relations }) => relations.filter(filter.keepsRelation).length)
@@ -38,25 +49,39 @@ function entityColumns(doc, filter) {
 function relationColumns(doc, filter) {
   const page = ({ evidence }) => (evidence.length ? doc.pageAt(evidence[0].start) : null);
   return [
-    { title: "Head", key: ({ head }) => head.name, cell: ({ head }) => namedEntity(head) },
+    {
+      title: "Head",
+      key: ({ head }) => head.name,
+      cell: ({ head }) => namedEntity(head),
+      className: "named",
+    },
     {
       title: "Relation",
       key: ({ label }) => label,
       cell: ({ label }) => isolated(label),
       hint: ({ label, property }) => printable(property ? `${label} (${property})` : label),
     },
-    { title: "Tail", key: ({ tail }) => tail.name, cell: ({ tail }) => namedEntity(tail) },
+    {
+      title: "Tail",
+      key: ({ tail }) => tail.name,
+      cell: ({ tail }) => namedEntity(tail),
+      className: "named",
+    },
     doc.relations.some(({ details }) => details.length) && {
       title: "Details",
       key: (relation) => filter.detailsOf(relation)[0]?.entity.name ?? null,
-      cell: (relation) => filter.detailsOf(relation).flatMap((d) => [", ", ...namedDetail(d)]).slice(1),
-      className: "details-column",
+      cell: (relation) =>
+        filter
+          .detailsOf(relation)
+          .flatMap((d) => [", ", ...namedDetail(d)])
+          .slice(1),
+      className: "details-column wide-only",
     },
     doc.pages.length && {
       title: "Page",
       key: page,
       cell: (relation) => page(relation) || "",
-      className: "number quiet",
+      className: "number quiet wide-only",
     },
     doc.relations.some(({ score }) => score !== null) && {
       title: "Score",
@@ -65,29 +90,40 @@ function relationColumns(doc, filter) {
       className: "number",
       largestFirst: true,
     },
+    EDITABLE && {
+      title: "✓",
+      name: "Review",
+      key: ({ review }) => review,
+      cell: ({ review }) =>
+        review
+          ? element(
+              "span",
+              { className: `sign ${review}`, role: "img", ariaLabel: review },
+              REVIEW_SIGNS[review],
+            )
+          : "",
+      hint: ({ review }) => review ?? "not reviewed",
+      className: "review-column",
+    },
   ].filter(Boolean);
 }
 
 function documentColumns(filter) {
   /** The first match in its context, or else what the document holds. */
-  function detail({ text, names, relationCount }) {
+  function detail({ summary: { text }, record: { entities, relations } }) {
     const match = filter.pattern?.exec(text);
-    if (!match) {
-      const entities = counted(names.length, "entity", "entities");
-      return [relationCount ? `${entities}, ${counted(relationCount, "relation")}` : entities];
-    }
-    const end = match.index + match[0].length;
-    const context = (part) => part.toWellFormed().replace(/\s+/g, " ").replace(UNSAFE, escapeOf);
-    const before = text.slice(Math.max(0, match.index - 14), match.index);
-    return [
-      context(match.index > 14 ? `…${before.replace(/^\S*\s/, "")}` : before),
-      element("span", { className: "match" }, context(match[0])),
-      context(text.slice(end, end + 120)),
-    ];
+    if (match) return inContext(text, { start: match.index, end: match.index + match[0].length });
+    const reviewed = relations.filter(({ review }) => review).length;
+    if (reviewed)
+      return [`${formatNumber(reviewed)} of ${formatNumber(relations.length)} reviewed`];
+    const found = counted(entities.length, "entity", "entities");
+    return [relations.length ? `${found}, ${counted(relations.length, "relation")}` : found];
   }
-  const cell = ({ title, summary }) => [
-    element("div", {}, isolated(title)),
-    element("div", { className: "quiet" }, ...detail(summary)),
+  const done = () =>
+    element("span", { className: "sign accepted", title: "Nothing is missing" }, "✓");
+  const cell = (stored) => [
+    element("div", {}, stored.record.complete ? done() : "", isolated(stored.title)),
+    element("div", { className: filter.pattern ? "quiet excerpt" : "quiet" }, ...detail(stored)),
   ];
   return [{ title: "Document", cell, hint: ({ title }) => printable(title) }];
 }

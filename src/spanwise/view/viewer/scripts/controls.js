@@ -1,14 +1,17 @@
 // Buttons and keys, and the theme.
 
 function bindControls(app) {
-  const { graph, documentTable } = app;
+  const { graph, documentTable, relationTable, editor, review, picker } = app;
   const search = byId("search");
   const help = byId("help");
+  const stepRelation = (by) => (review.isOn ? review : relationTable).step(by);
 
   const buttons = {
     next: [() => app.step(1), "n"],
     previous: [() => app.step(-1), "p"],
     clear: [() => app.clear(), "Escape"],
+    "next-relation": [() => stepRelation(1), "j"],
+    "previous-relation": [() => stepRelation(-1), "k"],
     "next-document": [() => documentTable.step(1), "]"],
     "previous-document": [() => documentTable.step(-1), "["],
     "zoom-in": [() => graph.zoom(1.4), "+", "="],
@@ -18,6 +21,12 @@ function bindControls(app) {
     theme: [() => setTheme(document.documentElement.dataset.theme !== "dark"), "t"],
     "show-help": [() => help.showModal(), "?"],
     "close-help": [() => help.close()],
+    ...(EDITABLE && {
+      review: [() => review.toggle(), "v"],
+      undo: [() => editor.travel("undo"), "z"],
+      redo: [() => editor.travel("redo"), "y"],
+      save: [() => offerToSave(app), "w"],
+    }),
   };
   const anywhere = { "/": () => (search.focus(), search.select()) };
   for (const [id, [action, ...keys]] of Object.entries(buttons)) {
@@ -37,24 +46,65 @@ function bindControls(app) {
       Escape: () => (app.searchFor((search.value = "")), byId("text").focus()),
     },
   };
-  document.addEventListener("keydown", (event) => {
+
+  function withControl({ key, shiftKey, target }) {
+    const way = { z: shiftKey ? "redo" : "undo", y: "redo" }[key.toLowerCase()];
+    if (way) return target !== search && (() => editor.travel(way));
+    return key === "s" && (() => saveDocuments(editor));
+  }
+
+  function actionFor(event) {
+    const { key, target, ctrlKey, metaKey, altKey } = event;
     // Some keyboards need AltGr, which reports as Ctrl with Alt, for the brackets.
-    if (help.open || event.isComposing || event.metaKey || (event.ctrlKey && !event.altKey)) return;
-    if (event.altKey && event.key.length > 1) return;
-    const action =
-      within[event.target.id]?.[event.key] ?? (event.target !== search && anywhere[event.key]);
+    if (metaKey || (ctrlKey && !altKey)) return EDITABLE && withControl(event);
+    if (altKey && key.length > 1) return null;
+    const own = within[target.id]?.[key];
+    if (own || target === search) return own;
+    app.followSelection();
+    // A key that is held down must not judge one relation after another.
+    const pressed = key === "Backspace" ? "Delete" : key;
+    return (
+      anywhere[key] ?? (!event.repeat && actionsFor(app).find((each) => each.key === pressed)?.run)
+    );
+  }
+
+  document.addEventListener("keydown", (event) => {
+    if (help.open || event.isComposing) return;
+    if (picker.isOpen) return picker.onKey(event);
+    const action = actionFor(event);
     if (!action) return;
     event.preventDefault();
     action(event);
   });
 
-  let typing;
+  let typing, selecting;
   search.oninput = () => {
     clearTimeout(typing);
     typing = setTimeout(() => app.searchFor(search.value), 150);
   };
+  // The delay also lets a tap on a button arrive before the selection that it clears is gone.
+  document.addEventListener("selectionchange", () => {
+    clearTimeout(selecting);
+    selecting = setTimeout(() => app.followSelection(), 200);
+  });
   byId("score").oninput = ({ target }) => app.setMinScore(target.valueAsNumber);
-  for (const tab of byId("tabs").children) tab.onclick = () => app.showTab(tab.dataset.tab);
+  for (const tab of byId("tabs").children) {
+    tab.onclick = () => {
+      app.showTab(tab.dataset.tab);
+      if (app.current) app.text.reveal();
+    };
+  }
+  for (const node of document.querySelectorAll(".editing")) node.hidden = !EDITABLE;
+
+  window.addEventListener("storage", ({ key }) => {
+    if (key !== STORAGE_KEY) return;
+    editor.history.restore();
+    app.refresh(focusOf(app));
+  });
+  window.addEventListener("beforeunload", (event) => {
+    if (window.parent === window && !editor.history.isKept && editor.history.unsaved)
+      event.preventDefault();
+  });
 
   function setTheme(dark) {
     document.documentElement.dataset.theme = dark ? "dark" : "light";

@@ -31,12 +31,20 @@ function printable(text, limit = 300) {
 /** A user's string, kept from reordering its neighbours if it runs right to left. */
 const isolated = (text) => element("bdi", {}, printable(text));
 
+const quoted = (text) => element("q", {}, element("bdi", {}, printable(text, 80)));
+
+/** Bring a node into sight. `scrollIntoView` would move a notebook around the page too. */
+function scrollWithin(scroller, node, covered = 0) {
+  const [view, { top, bottom }] = [scroller.getBoundingClientRect(), node.getBoundingClientRect()];
+  scroller.scrollTop += Math.min(top - view.top - covered, Math.max(0, bottom - view.bottom));
+}
+
 /** The index of the first item that passes a test which all later items pass too. */
 function firstIndex(items, test) {
   let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (test(items[middle])) high = middle;
+    if (test(items[middle], middle)) high = middle;
     else low = middle + 1;
   }
   return low;

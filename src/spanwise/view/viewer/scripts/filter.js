@@ -5,19 +5,15 @@ class Filter {
   hiddenLabels = new Set();
   pattern = null;
 
-  /** Any case matches, and a space matches a line break. */
-  search(query) {
-    const literal = query.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    this.pattern = literal ? new RegExp(literal.replace(/\s+/g, "\\s+"), "iu") : null;
-  }
-
   #passes = ({ score }) => score === null || !this.minScore || score >= this.minScore;
   #typeShown = ({ label }) => !this.hiddenLabels.has(label);
 
   keepsMention = (mention) => this.#passes(mention) && this.#typeShown(mention.entity);
 
   keepsRelation = (relation) =>
-    this.#passes(relation) && this.#typeShown(relation.head) && this.#typeShown(relation.tail);
+    (this.#passes(relation) || isConfirmed(relation)) &&
+    this.#typeShown(relation.head) &&
+    this.#typeShown(relation.tail);
 
   detailsOf = ({ details }) => details.filter((d) => this.#passes(d) && this.#typeShown(d.entity));
 
@@ -44,13 +40,5 @@ class Filter {
       entities: [...found].filter(this.keepsEntity),
       relations: doc.relations.filter(findsRelation).filter(this.keepsRelation),
     };
-  }
-
-  matchesIn(text) {
-    if (!this.pattern) return [];
-    return Array.from(text.matchAll(new RegExp(this.pattern, "giu")), (match) => ({
-      start: match.index,
-      end: match.index + match[0].length,
-    }));
   }
 }

@@ -1,14 +1,17 @@
 // The graph. Zooming spreads the nodes and leaves all sizes alone, so labels stay readable.
 
 const LONGEST_UNIT = 190; // pixels to a link, so that a small graph is not stretched over the pane
+const UNSURE = 0.5; // below this score, an edge is dashed
+
+const certaintyOf = (relation) => (isConfirmed(relation) ? 1 : Math.min(1, relation.score ?? 0.6));
 
 function graphStyle() {
   const theme = getComputedStyle(document.documentElement);
-  const [paper, ink, muted, edge, accent] = ["paper", "ink", "muted", "edge", "accent"].map(
-    (name) => theme.getPropertyValue(`--${name}`),
+  const names = ["paper", "ink", "muted", "faint", "edge", "accent", "good", "bad"];
+  const [paper, ink, muted, faint, edge, accent, good, bad] = names.map((name) =>
+    theme.getPropertyValue(`--${name}`),
   );
-  const line = (colour, width) => ({
-    width,
+  const line = (colour) => ({
     "line-color": colour,
     "source-arrow-color": colour,
     "target-arrow-color": colour,
@@ -19,6 +22,7 @@ function graphStyle() {
       "font-family": FONT_FAMILY,
       "overlay-opacity": 0,
       "text-events": "yes",
+      "text-wrap": "wrap",
       "text-background-color": paper,
       "text-background-opacity": 0.9,
       "text-background-padding": 1,
@@ -39,7 +43,8 @@ function graphStyle() {
     "node.left": { "text-halign": "left", "text-margin-x": -LABEL_GAP },
     "node.right": { "text-halign": "right", "text-margin-x": LABEL_GAP },
     edge: {
-      ...line(edge, 1.2),
+      ...line(edge),
+      width: 1.2,
       color: muted,
       "font-size": EDGE_FONT,
       "curve-style": "bezier",
@@ -48,17 +53,22 @@ function graphStyle() {
       "source-distance-from-node": 3,
       "target-distance-from-node": 3,
     },
+    "edge[width]": { width: "data(width)" },
+    "edge.unsure": { "line-style": "dashed", "line-dash-pattern": [5, 4] },
     "edge.forward": { "target-arrow-shape": "triangle" },
     "edge.backward": { "source-arrow-shape": "triangle" },
     ".named, .pointed": { label: "data(name)" },
-    ".faded": { "text-opacity": 0.55, "z-index": 0 },
-    "node.faded": { "background-opacity": 0.3 },
-    "edge.faded": { "line-opacity": 0.35 },
+    ".faded": { color: faint, "z-index": 0 },
+    "node.faded": { "background-opacity": 0.45 },
+    "edge.faded": { "line-opacity": 0.45 },
     ".named": { "z-index": 1 },
-    "edge.near": { ...line(muted, 1.4), "z-index": 2 },
+    "edge.near": { ...line(muted), "z-index": 2 },
     "node.chosen": { "border-width": 2, "border-color": ink },
-    "edge.chosen, edge.pointed": { ...line(accent, 2.4), color: accent, "z-index": 3 },
-    ".pointed": { "text-opacity": 1, "z-index": 9, "z-compound-depth": "top" },
+    "edge.chosen, edge.pointed": { ...line(accent), color: accent, "z-index": 3 },
+    "edge.confirmed": line(good),
+    "edge.rejected": { ...line(bad), color: bad, "line-style": "dotted" },
+    "edge.chosen": { "underlay-color": accent, "underlay-opacity": 0.18, "underlay-padding": 5 },
+    ".pointed": { "z-index": 9, "z-compound-depth": "top" },
     ".hidden": { display: "none" },
   }).map(([selector, style]) => ({ selector, style }));
 }
@@ -96,36 +106,44 @@ class GraphView {
     this.#cy.style(graphStyle());
   }
 
-  /** Lay out `relations`, unless they are the ones drawn. */
-  draw(relations) {
+  /** Lay out `relations`. If they were only `corrected`, and among the same entities, no node moves. */
+  draw(relations, corrected) {
     const same = relations.length === this.#drawn.length;
     if (same && relations.every((relation, at) => relation === this.#drawn[at])) return;
     this.#drawn = relations;
     const entities = [...endsOf(relations)];
+    const earlier = entities.map(({ key }) => this.#cy.getElementById(`entity ${key}`));
+    const stays =
+      corrected &&
+      entities.length === this.#cy.nodes().length &&
+      earlier.every(({ length }) => length);
     const links = relations.map(({ head, tail }) => [head, tail].map((e) => entities.indexOf(e)));
-    const points = layOut(entities.length, links);
+    const points = stays
+      ? earlier.map((node) => node.scratch("point"))
+      : layOut(entities.length, links);
     const smallest = entities.length > 30 ? 9 : 14;
     const nodes = entities.map((entity, at) => ({
       data: {
-        id: `entity ${entity.index}`,
-        name: printable(entity.name, 28),
+        id: `entity ${entity.key}`,
+        name: wrapped(entity.name),
         size: smallest + Math.min(12, 3 * Math.log2(entity.relations.length)),
         colour: entity.look.colour,
         shape: entity.look.shape.flat(),
       },
       scratch: { entity, point: points[at] },
+      position: stays ? { ...earlier[at].position() } : undefined,
     }));
     const edges = groupIntoEdges(relations).map((group) => ({
       data: {
-        source: `entity ${group[0].head.index}`,
-        target: `entity ${group[0].tail.index}`,
-        name: printable(group[0].label, 28),
+        source: `entity ${group[0].head.key}`,
+        target: `entity ${group[0].tail.key}`,
+        name: wrapped(group[0].label),
       },
       scratch: { group },
     }));
     this.#cy.elements().remove();
     this.#cy.add({ nodes, edges });
-    this.#spread();
+    if (!stays) this.#spread();
   }
 
   /** Hide what is not `kept`, and fade what is not `stressed`, unless that is null. */
@@ -138,10 +156,20 @@ class GraphView {
         const group = edge.scratch("group").filter(kept);
         const source = edge.source().scratch("entity");
         const near = group.some((each) => stressed?.has(each));
-        edge.scratch("kept", group);
+        const certainty = Math.max(0, ...group.map(certaintyOf));
+        edge.scratch("kept", group).data("width", 0.8 + 2 * certainty ** 2);
+        edge.toggleClass("unsure", certainty < UNSURE);
+        edge.toggleClass("confirmed", group.length > 0 && group.every(isConfirmed));
+        edge.toggleClass("rejected", group.length > 0 && group.every(isRejected));
         edge.toggleClass("hidden", !group.length);
-        edge.toggleClass("forward", group.some(({ head }) => head === source));
-        edge.toggleClass("backward", group.some(({ head }) => head !== source));
+        edge.toggleClass(
+          "forward",
+          group.some(({ head }) => head === source),
+        );
+        edge.toggleClass(
+          "backward",
+          group.some(({ head }) => head !== source),
+        );
         edge.toggleClass("near", near).toggleClass("faded", stressed !== null && !near);
         edge.toggleClass("chosen", group.includes(relation));
       });

@@ -19,7 +19,10 @@ function listenToHost(app) {
   window.addEventListener("message", ({ source, data }) => {
     if (source !== window.parent || data?.spanwise !== "mark") return;
     const { toUnits } = offsetsOf(app.doc.text);
-    const spans = data.spans.map(({ start, end }) => ({ start: toUnits(start), end: toUnits(end) }));
+    const spans = data.spans.map(({ start, end }) => ({
+      start: toUnits(start),
+      end: toUnits(end),
+    }));
     app.markFromOutside(spans.sort(inTextOrder), String(data.label ?? "Marked"));
   });
   tellHost({ spanwise: "ready" });

@@ -3,13 +3,30 @@
 const FONT_FAMILY = getComputedStyle(document.documentElement).fontFamily;
 const [NODE_FONT, EDGE_FONT] = [12, 11];
 const LABEL_GAP = 4;
+const LINE_LENGTH = 24;
 const SIDES = { below: [0, 1], above: [0, -1], right: [1, 0], left: [-1, 0] };
 const ruler = element("canvas").getContext("2d");
+
+/** A long label on several lines. */
+function wrapped(label) {
+  const line = printable(label, 120);
+  const lines = Math.max(1, Math.ceil(line.length / LINE_LENGTH));
+  const width = Math.min(LINE_LENGTH, Math.ceil(line.length / lines) + 4);
+  return (
+    line
+      .match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S{1,${LINE_LENGTH}}`, "gsu"))
+      ?.join("\n") ?? ""
+  );
+}
 
 function labelSize(item) {
   const size = item.isNode() ? NODE_FONT : EDGE_FONT;
   ruler.font = `${size}px ${FONT_FAMILY}`;
-  return { width: ruler.measureText(item.data("name")).width + 4, height: size + 3 };
+  const widths = item
+    .data("name")
+    .split("\n")
+    .map((line) => ruler.measureText(line).width);
+  return { width: Math.max(...widths) + 4, height: size * widths.length + 3 };
 }
 
 /** A node's sides, starting with the one that faces away from its edges. */
@@ -26,16 +43,21 @@ function sidesOf(node) {
 
 function placeLabels(cy) {
   const shown = cy.elements().not(".hidden");
-  const taken = shown.nodes().not(".faded").map((node) => {
-    return { ...node.position(), width: node.data("size"), height: node.data("size") };
-  });
-  const { x1, x2 } = cy.extent();
+  const taken = shown
+    .nodes()
+    .not(".faded")
+    .map((node) => {
+      return { ...node.position(), width: node.data("size"), height: node.data("size") };
+    });
+  const { x1, x2, y1, y2 } = cy.extent();
   const isFree = (box) =>
     !taken.some(
       ({ x, y, width, height }) =>
-        2 * Math.abs(x - box.x) < width + box.width && 2 * Math.abs(y - box.y) < height + box.height,
+        2 * Math.abs(x - box.x) < width + box.width &&
+        2 * Math.abs(y - box.y) < height + box.height,
     );
-  const inPane = ({ x, width }) => x - width / 2 >= x1 && x + width / 2 <= x2;
+  const inPane = ({ x, y, width = 0, height = 0 }) =>
+    x - width / 2 >= x1 && x + width / 2 <= x2 && y - height / 2 >= y1 && y + height / 2 <= y2;
 
   function placesFor(item) {
     const size = labelSize(item);
@@ -50,18 +72,24 @@ function placeLabels(cy) {
   }
 
   // In a crowd, edges are named only around the selection.
-  const crowded = shown.edges().length > (cy.width() * cy.height()) / 5000 * spreadOf(cy, shown);
+  const crowded = shown.edges().length > ((cy.width() * cy.height()) / 5000) * spreadOf(cy, shown);
   const rank = (item) =>
     (item.hasClass("chosen") ? 400 : 0) +
     (item.hasClass("faded") ? 0 : 200) +
     (item.isNode() ? 100 + item.data("size") : 0);
-  const placed = shown.toArray().sort((a, b) => rank(b) - rank(a)).map((item) => {
-    const skipped = item.isEdge() && crowded && !item.is(".chosen, .near");
-    const free = skipped ? [] : placesFor(item).filter(isFree);
-    const box = free.find(inPane) ?? free[0] ?? (item.hasClass("chosen") && placesFor(item)[0]);
-    if (box) taken.push(box);
-    return [item, box];
-  });
+  const placed = shown
+    .toArray()
+    .sort((a, b) => rank(b) - rank(a))
+    .map((item) => {
+      const skipped = item.isEdge() && crowded && !item.is(".chosen, .near");
+      // No label is cut by the pane's edge. What lies outside is named too, since panning shows it.
+      const inside = inPane(item.isEdge() ? item.midpoint() : item.position());
+      const places = skipped ? [] : placesFor(item).filter((place) => !inside || inPane(place));
+      const box =
+        places.find(isFree) ?? (item.hasClass("chosen") && (places[0] ?? placesFor(item)[0]));
+      if (box) taken.push(box);
+      return [item, box];
+    });
   cy.batch(() => {
     for (const [item, box] of placed) {
       item.toggleClass("named", Boolean(box));

@@ -33,14 +33,14 @@ function chooseRelations(relations, required) {
     if (chosen.size >= MAX_RELATIONS) break;
     if (nodes.has(relation.head) && nodes.has(relation.tail)) chosen.add(relation);
   }
-  return [...chosen].sort((a, b) => a.index - b.index);
+  return [...chosen].sort((a, b) => a.key - b.key);
 }
 
 /** A relation and its converse of the same label, such as "spouse", share one edge. */
 function groupIntoEdges(relations) {
   const edges = new Map();
   for (const relation of relations) {
-    const ends = [relation.head.index, relation.tail.index].sort((a, b) => a - b);
+    const ends = [relation.head.key, relation.tail.key].sort((a, b) => a - b);
     const key = `${ends} ${relation.label}`;
     edges.set(key, [...(edges.get(key) ?? []), relation]);
   }

@@ -1,4 +1,5 @@
-// A sortable table that builds only the rows in sight, so its length costs nothing.
+// A sortable table that builds only the rows in sight, so its length costs nothing. Each row has
+// a `key`. One whose words wrap counts as tall as it was when last drawn.
 
 const SPARE_ROWS = 12;
 const compareText = new Intl.Collator("en", { numeric: true }).compare;
@@ -13,6 +14,7 @@ class Table {
   #order = null;
   #selected = null;
   #first = 0;
+  #taller = new Map(); // pixels beyond the usual height, by the row's place
   #pane;
   #table;
   #scroller;
@@ -43,30 +45,58 @@ class Table {
     this.#order = kept ? { ...this.#order, column: kept } : null;
     this.#head.replaceChildren(
       ...columns.map((column) => {
-        const button = element("button", { onclick: () => this.#sortBy(column) }, column.title);
+        const button = element("button", { onclick: () => this.#turn(column) }, column.title);
+        if (column.name) button.title = button.ariaLabel = column.name;
         return element("th", { scope: "col", className: column.className ?? "" }, button);
       }),
     );
   }
 
-  setRows(rows, total, emptyNote) {
+  /** Other rows than before start at the top, unless the table is to `stay` where it is. */
+  setRows(rows, total, emptyNote, stay = false) {
     this.#pane.querySelector(".count").textContent = shareOf(rows.length, total);
     this.#empty.textContent = emptyNote;
     this.#empty.hidden = rows.length > 0;
+    if (rows === this.#given) return;
     const same = rows.length === this.#given.length && rows.every((r, i) => r === this.#given[i]);
     this.#given = rows;
-    if (!same || !rows.length) this.#sort();
+    // The same rows may need another order: the slider changes an entity's count of mentions.
+    this.#sort(stay || same);
+  }
+
+  /** From the smallest up, by the column of that title. Null gives the rows' own order. */
+  sortBy(title) {
+    const column = this.#columns.find((each) => each.title === title);
+    this.#order = column ? { column, sign: 1 } : null;
+    this.#sort();
+  }
+
+  /** The selected row's place, as "2 of 7". */
+  get position() {
+    return `${formatNumber(this.#rows.indexOf(this.#selected) + 1)} of ${formatNumber(this.#rows.length)}`;
+  }
+
+  get length() {
+    return this.#rows.length;
+  }
+
+  /** The row so many places from the selected one. With `around`, the first follows the last. */
+  neighbour(places, { around = false } = {}) {
+    const at = this.#rows.indexOf(this.#selected) + places;
+    return around ? this.#rows.at(at % this.#rows.length) : this.#rows[at];
   }
 
   select(row) {
     const at = row === this.#selected ? -1 : this.#rows.indexOf(row);
+    const node = () => byId(`${this.#pane.id}-${at}`);
     this.#selected = row;
     this.draw();
     if (at < 0) return;
-    const top = at * this.#rowHeight;
-    const lowest = top + this.#rowHeight + this.#head.offsetHeight - this.#scroller.clientHeight;
-    this.#scroller.scrollTop = Math.min(top, Math.max(lowest, this.#scroller.scrollTop));
-    this.draw();
+    if (!node()) {
+      this.#scroller.scrollTop = this.#topOf(at);
+      this.draw();
+    }
+    if (node()) scrollWithin(this.#scroller, node(), this.#head.offsetHeight);
   }
 
   /** Pick the row so many places from the selected one. */
@@ -82,21 +112,35 @@ class Table {
     const rows = this.#rows.slice(this.#first, this.#first + inSight + 3 * SPARE_ROWS);
     this.#scroller.removeAttribute("aria-activedescendant");
     this.#table.ariaRowCount = this.#rows.length + 1;
+    const nodes = rows.map((row, at) => this.#rowNode(row, this.#first + at));
+    const below = this.#topOf(this.#rows.length) - this.#topOf(this.#first + rows.length);
     this.#body.replaceChildren(
-      this.#spacer(this.#first),
-      ...rows.map((row, at) => this.#rowNode(row, this.#first + at)),
-      this.#spacer(Math.max(0, this.#rows.length - this.#first - rows.length)),
+      this.#spacer(this.#topOf(this.#first)),
+      ...nodes,
+      this.#spacer(below),
     );
+    nodes.forEach(({ offsetHeight }, at) => {
+      if (offsetHeight > this.#rowHeight)
+        this.#taller.set(this.#first + at, offsetHeight - this.#rowHeight);
+      else this.#taller.delete(this.#first + at);
+    });
+  }
+
+  #topOf(place) {
+    let top = place * this.#rowHeight;
+    for (const [at, more] of this.#taller) if (at < place) top += more;
+    return top;
   }
 
   #firstWanted() {
-    const batches = Math.floor(this.#scroller.scrollTop / this.#rowHeight / SPARE_ROWS);
-    return Math.max(0, batches - 1) * SPARE_ROWS;
+    const { scrollTop } = this.#scroller;
+    const top = firstIndex(this.#rows, (_, at) => this.#topOf(at + 1) > scrollTop);
+    return Math.max(0, Math.floor(top / SPARE_ROWS) - 1) * SPARE_ROWS;
   }
 
-  #spacer(rows) {
+  #spacer(height) {
     const node = element("tr", { ariaHidden: "true" });
-    node.style.height = `${rows * this.#rowHeight}px`;
+    node.style.height = `${height}px`;
     return node;
   }
 
@@ -108,19 +152,20 @@ class Table {
     });
     const node = element("tr", { id: `${this.#pane.id}-${at}`, ariaRowIndex: at + 2 }, ...cells);
     node.onclick = () => this.#onPick(row);
+    node.className = row.review ?? "";
     node.style.height = `${this.#rowHeight}px`;
     node.ariaSelected = row === this.#selected;
     if (row === this.#selected) this.#scroller.setAttribute("aria-activedescendant", node.id);
     return node;
   }
 
-  #sortBy(column) {
+  #turn(column) {
     const again = this.#order?.column === column;
     this.#order = { column, sign: again ? -this.#order.sign : column.largestFirst ? -1 : 1 };
     this.#sort();
   }
 
-  #sort() {
+  #sort(stay = false) {
     const { column, sign } = this.#order ?? {};
     this.#columns.forEach((each, at) => {
       const direction = sign > 0 ? "ascending" : "descending";
@@ -135,8 +180,9 @@ class Table {
         .sort(([a], [b]) => (a === null) - (b === null) || sign * compare(a, b))
         .map(([, row]) => row);
     }
-    this.#scroller.scrollTop = 0;
-    this.#selected = this.#rows.includes(this.#selected) ? this.#selected : null;
+    if (!stay) this.#scroller.scrollTop = 0;
+    if (!stay) this.#taller.clear();
+    this.#selected = this.#rows.find(({ key }) => key === this.#selected?.key) ?? null;
     this.draw();
   }
 

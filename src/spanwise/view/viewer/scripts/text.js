@@ -2,6 +2,7 @@
 
 const BLOCK_LENGTH = 3000;
 const TICKS = 150;
+const NOTE_ROOM = 44; // pixels at the bottom that a passing note may cover
 const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?。]\s*/g, /\s+/g, /[^\udc00-\udfff](?![\udc00-\udfff])/g];
 const SPECIAL = new RegExp(`(\\r\\n|\\n|${UNSAFE.source})`, "u");
 
@@ -40,6 +41,7 @@ class TextView {
   #blocks = [];
   #near = new Set();
   #mentionOf = new WeakMap();
+  #spanOf = new WeakMap(); // of each text node
   #doc;
   #marks;
   #width;
@@ -59,24 +61,60 @@ class TextView {
     this.#blocks = starts.map((start, at) => {
       const end = starts[at + 1] ?? doc.text.length;
       // The plain text lets the browser's own search and "select all" reach the whole document.
-      const node = element("div", { className: "block" }, doc.text.slice(start, end));
+      const node = element(
+        "div",
+        { className: "block" },
+        this.#textNode(doc.text.slice(start, end), start, end),
+      );
       node.style.containIntrinsicHeight = `auto ${Math.ceil((end - start) / 35)}em`;
       if (doc.pages[doc.pageAt(start) - 1] === start) node.dataset.page = doc.pageAt(start);
       return { start, end, node, mentions: [], marks: null };
     });
-    for (const mention of doc.mentions) {
-      let at = this.#blockAt(mention.start);
-      while (this.#blocks[at]?.start < mention.end) this.#blocks[at++].mentions.push(mention);
-    }
+    this.update(doc);
     this.#root.replaceChildren();
     for (const { node } of this.#blocks) this.#root.append(node);
     this.#root.scrollTop = 0;
     this.#watch();
   }
 
+  /** Take the mentions of a corrected document, and keep the place in its text. */
+  update(doc) {
+    this.#doc = doc;
+    for (const block of this.#blocks) block.mentions = [];
+    for (const mention of doc.mentions) {
+      let at = this.#blockAt(mention.start);
+      while (this.#blocks[at]?.start < mention.end) this.#blocks[at++].mentions.push(mention);
+    }
+  }
+
+  /** The whole words that the user has selected, or null. */
+  selectedSpan() {
+    const selection = getSelection();
+    if (selection.isCollapsed || !this.#root.contains(selection.anchorNode)) return null;
+    const range = selection.getRangeAt(0);
+    const walker = document.createTreeWalker(this.#root, NodeFilter.SHOW_TEXT);
+    const nodes = [];
+    if (this.#spanOf.has(range.startContainer))
+      nodes.push((walker.currentNode = range.startContainer));
+    while (walker.nextNode() && range.comparePoint(walker.currentNode, 0) <= 0) {
+      if (range.intersectsNode(walker.currentNode)) nodes.push(walker.currentNode);
+    }
+    if (!nodes.length) return null;
+    // An escape is longer than the character that it shows.
+    const offset = (node, into) => {
+      const { start, end } = this.#spanOf.get(node);
+      return into === node.length ? end : Math.min(start + into, end);
+    };
+    const [first, last] = [nodes[0], nodes.at(-1)];
+    const start = offset(first, first === range.startContainer ? range.startOffset : 0);
+    const end = offset(last, last === range.endContainer ? range.endOffset : last.length);
+    return wholeWords(this.#doc.text, { start, end });
+  }
+
   /** `marks` has `keeps`, `lit`, `evidence`, `outside`, `matches`, `places` and `current`. */
   show(marks) {
     if (marks.places !== this.#marks?.places) this.#drawTicks(marks.places);
+    if (this.#root.contains(getSelection().anchorNode)) getSelection().removeAllRanges();
     this.#marks = marks;
     this.#root.classList.toggle("selecting", marks.lit.size > 0);
     for (const block of this.#near) this.#paint(block);
@@ -91,7 +129,7 @@ class TextView {
     if (!node) return;
     const target = (node.querySelector(".current") ?? node).getBoundingClientRect();
     const view = this.#root.getBoundingClientRect();
-    if (target.top >= view.top && target.bottom <= view.bottom) return;
+    if (target.top >= view.top && target.bottom <= view.bottom - NOTE_ROOM) return;
     this.#root.scrollTop += target.top - view.top - Math.max(8, (view.height - target.height) / 3);
   }
 
@@ -165,7 +203,10 @@ class TextView {
         open.push(layer);
       }
       (open.at(-1)?.node ?? content).append(...this.#characters(start, end));
-      this.#finishMarks(open.filter(({ kind }) => kind === "mention"), end);
+      this.#finishMarks(
+        open.filter(({ kind }) => kind === "mention"),
+        end,
+      );
       start = end;
     }
     block.node.replaceChildren(content);
@@ -202,13 +243,22 @@ class TextView {
     let offset = start;
     return pieces.map((piece, at) => {
       offset += piece.length;
-      if (at % 2 === 0) return piece;
+      const shown = (text) => this.#textNode(text, offset - piece.length, offset);
+      if (at % 2 === 0) return shown(piece);
       if (piece.endsWith("\n")) {
-        return this.#isWrap(offset) ? element("span", { className: "soft" }, "\n") : "\n";
+        return this.#isWrap(offset)
+          ? element("span", { className: "soft" }, shown("\n"))
+          : shown("\n");
       }
-      if ("\r\f\v".includes(piece)) return this.#doc.text[offset] === "\n" ? "" : "\n";
-      return element("span", { className: "escape" }, escapeOf(piece));
+      if ("\r\f\v".includes(piece)) return shown(this.#doc.text[offset] === "\n" ? "" : "\n");
+      return element("span", { className: "escape" }, shown(escapeOf(piece)));
     });
+  }
+
+  #textNode(text, start, end) {
+    const node = new Text(text);
+    this.#spanOf.set(node, { start, end });
+    return node;
   }
 
   /** Whether the line that ends just before `offset` only ran out of room. */
