@@ -42,6 +42,17 @@ def read(tmp_path, content):
     return [item.document for item in DatasetReader().read(path)]
 
 
+@pytest.mark.parametrize(("split", "kept"), [("train", ["0", "2"]), ("test", ["1"])])
+def test_dwies_tags_part_the_splits_of_one_folder(tmp_path, split, kept):
+    for number, tag in enumerate(["train", "test", "train"]):
+        article = DWIE | {"id": str(number), "tags": ["all", tag], "relations": []}
+        (tmp_path / f"DW_{number}.json").write_text(json.dumps(article))
+    reader = DatasetReader(split=split)
+    with pytest.warns(SpanwiseWarning, match=f"left out: {3 - len(kept)}"):
+        assert [item.document.id for item in reader.read(tmp_path)] == kept
+    assert [len(reader.read(path)) for path in tmp_path.iterdir()] == [1, 1, 1]
+
+
 def test_dwie_drops_concepts_that_have_no_mention(tmp_path):
     with pytest.warns(SpanwiseWarning, match="no mention, or with itself, left out: 1"):
         [document] = read(tmp_path, DWIE)

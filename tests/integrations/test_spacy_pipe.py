@@ -1,6 +1,8 @@
+import pickle
+
 import pytest
 import spacy
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 
 from spanwise import UsageError
 from spanwise.formats.schemas import load_schema
@@ -33,6 +35,12 @@ def test_a_saved_pipeline_loads_and_can_keep_earlier_entities(tmp_path):
     pipeline.add_pipe("spanwise", config={"overwrite_ents": False})
     pipeline.to_disk(tmp_path)
     assert [e.text for e in spacy.load(tmp_path)(TEXT).ents][:2] == ["Curie", "Warsaw"]
+
+
+def test_a_pickled_pipeline_works_as_in_a_new_process(nlp):
+    expected, pickled = nlp(TEXT)._.relations, pickle.dumps(nlp)
+    Doc.remove_extension("relations")
+    assert pickle.loads(pickled)(TEXT)._.relations == expected != []
 
 
 class Recorder:

@@ -50,8 +50,19 @@ class Component:
     ) -> None:
         schema = None if schema is None else load_schema(schema)  # refused before any model loads
         self._options: dict[str, Any] = {"min_score": min_score, "schema": schema, "check": check}
-        self._extractor = spanwise.Extractor.load(model)
-        self._overwrite = overwrite_ents
+        self._model, self._overwrite = model, overwrite_ents
+        self._load()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """`n_process` pickles it on macOS and Windows. Each process loads the models anew."""
+        return {name: value for name, value in vars(self).items() if name != "_extractor"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._load()
+
+    def _load(self) -> None:
+        self._extractor = spanwise.Extractor.load(self._model)
         if not Doc.has_extension("relations"):
             Doc.set_extension("relations", default=None)
 

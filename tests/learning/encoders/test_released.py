@@ -6,7 +6,7 @@ import os
 import pytest
 import torch
 import transformers
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from spanwise import ModelError, Reader
 from spanwise.learning.encoders import released
@@ -14,6 +14,7 @@ from spanwise.learning.encoders.encoder import Encoder
 from spanwise.learning.encoders.masked_lm import MaskedLmEncoder
 from spanwise.learning.tasks.qa.heads import CountHead
 from spanwise.learning.tasks.qa.task import QaTask
+from spanwise.learning.tasks.reader.task import ReaderTask
 from spanwise.learning.training.recipe import Recipe
 from spanwise.text.segmentation import segment
 
@@ -109,6 +110,26 @@ def test_a_released_squad_checkpoint_is_evaluated_as_the_flags_say(source, tmp_p
     assert (result.status, "has no answers to score" in result.err) == (0, True)
     [answer] = json.loads((tmp_path / "archive/predictions.json").read_text()).values()
     assert len(answer.split()) == 1
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "pytorch_model.bin"])
+def test_a_sharded_checkpoint_keeps_its_pmr_head(source, name):
+    shapes = {"1.weight": (8, 32), "1.bias": (8,), "2.weight": (32, 8), "2.bias": (32,)}
+    head = {f"classifier{key}": torch.randn(shape) for key, shape in shapes.items()}
+    weights = load_file(source / "model.safetensors")
+    weights |= {f"span_transfer.{key}": value for key, value in head.items()}
+    (source / "model.safetensors").unlink()
+    shard_of = {key: f"{number % 3}-{name}" for number, key in enumerate(weights)}
+    for shard in set(shard_of.values()):
+        own = {key: value.clone() for key, value in weights.items() if shard_of[key] == shard}
+        (torch.save if name.endswith(".bin") else save_file)(own, source / shard)
+    (source / f"{name}.index.json").write_text(json.dumps({"metadata": {}, "weight_map": shard_of}))
+    task = ReaderTask.start(Recipe(task="reader"), str(source), [])
+    torch.testing.assert_close(task.model.extractor.state_dict(), head)
+
+    (source / f"0-{name}").unlink()
+    with pytest.raises(ModelError, match="lacks its shard 0-"):
+        released.released_head(str(source))
 
 
 def test_berts_own_pooler_is_the_start(source):

@@ -1,6 +1,7 @@
 import json
 import math
 import re
+import sys
 from collections import Counter
 
 import msgspec
@@ -17,6 +18,7 @@ from spanwise.corpus.prepare.pairing import AnchorSettings
 from spanwise.corpus.prepare.passages import TextSettings
 from spanwise.corpus.prepare.run import prepare_corpus
 from spanwise.corpus.prepare.shards import Corpus
+from spanwise.learning.encoders.encoder import Encoder
 from spanwise.learning.encoders.masked_lm import MaskedLmEncoder
 from spanwise.learning.pretraining import stream
 from spanwise.learning.pretraining.model import PretrainingModel
@@ -24,7 +26,9 @@ from spanwise.learning.pretraining.options import PretrainingOptions
 from spanwise.learning.pretraining.run import resolve_options
 from spanwise.learning.pretraining.stream import ShardStream
 from spanwise.learning.pretraining.task import Pretraining, Streams
+from spanwise.text.segmentation import segment
 
+from doc_files import ROOT
 from helpers import released_reader, run_on_two_processes, save_tiny_encoder, toy_document
 from wiki import dump, toy_pages
 
@@ -225,6 +229,44 @@ def test_a_stopped_run_resumes_to_the_same_weights(cli, command, tmp_path):
     cli(*command("unbroken", *flags))
     weights = (load_file(tmp_path / name / "model.safetensors") for name in ("resumed", "unbroken"))
     torch.testing.assert_close(*weights, rtol=0, atol=0)
+
+
+def test_a_step_of_every_objective_in_half_precision(cli, command, half_precision):
+    assert cli(*command("out", "--max-steps", 1)).status == 0
+    assert [0 < loss < math.inf for loss in half_precision] == [True, True]
+
+
+def test_pmr_xxlarges_recipe_takes_albert_with_only_its_sentencepiece_model(cli, folder, tmp_path):
+    import sentencepiece
+
+    base = tmp_path / "albert"
+    sizes = {"embedding_size": 8, "hidden_size": 16, "intermediate_size": 16}
+    config = transformers.AlbertConfig(
+        vocab_size=60, num_hidden_layers=1, num_attention_heads=2, **sizes
+    )
+    transformers.AlbertForMaskedLM(config).save_pretrained(base)
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(toy_document(seed)["text"].lower() for seed in range(30)),
+        model_prefix=str(base / "spiece"),
+        vocab_size=44,
+        control_symbols=["[CLS]", "[SEP]", "[MASK]"],
+        pad_id=0,
+        unk_id=1,
+        bos_id=-1,
+        eos_id=-1,
+        minloglevel=2,
+    )
+    text = "berg works for nova labs"
+    expected = sentencepiece.SentencePieceProcessor(str(base / "spiece.model")).encode(text)
+    assert Encoder.pretrained(str(base), dropout=0)[1].split(segment(text)).ids.tolist() == expected
+
+    flags = ["--config", ROOT / "recipes/pmr/pretrain-xxlarge.toml", "--base", base]
+    flags += ["--data", folder / "anchors", "--max-steps", 1, "--set", "step_size=4"]
+    assert "anchor_f1" in json.loads(cli("pretrain", *flags, "-o", tmp_path / "out").out)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "sentencepiece", None)
+        refused = cli("pretrain", *flags, "-o", tmp_path / "other")
+    assert "needs sentencepiece, which is not installed" in refused.err
 
 
 def test_two_processes_give_the_update_of_one(cli, command, tmp_path):

@@ -97,3 +97,17 @@ def test_a_step_of_long_examples_is_smaller():
 @pytest.mark.parametrize(("examples", "epochs"), [(8, 10), (160, 5), (4000, 3)])
 def test_a_default_run_is_shorter_on_larger_data(examples, epochs):
     assert schedule([5] * examples, enough_steps=200).total_steps == epochs * examples // 4
+
+
+@pytest.mark.parametrize(
+    ("examples", "changes", "steps"), [(16, {}, 200), (800, {}, 2400), (16, {"max_steps": 7}, 7)]
+)
+def test_a_short_run_goes_on_to_its_least_number_of_steps(examples, changes, steps):
+    plan = schedule([5] * examples, epochs=12, min_steps=200, **changes)
+    assert plan.total_steps == len(list(plan.steps())) == steps
+
+
+def test_a_step_too_small_for_all_processes_is_refused():
+    recipe = load_recipe("graph", None, {"train": "a", "step_size": 4})
+    with pytest.raises(UsageError, match="leaves some of the 8 processes without an example"):
+        Schedule([5] * 9, [0] * 9, recipe, processes=8)

@@ -110,10 +110,51 @@ def test_accumulation_equals_a_larger_batch(train):
     assert_same_updates(accumulated, train(batch_size=4, **settings))
 
 
-def test_two_processes_equal_one(train, command, tmp_path):
-    settings = {"max_steps": 5, "log_every": 1, "model": NO_DROPOUT}
-    run_on_two_processes(command("two", batch_size=2, **settings))
-    assert_same_updates(tmp_path / "two", train(batch_size=4, **settings))
+# The command, where the earliest weights are the best, and each process notes its work on dev.
+WATCHED = """
+import json, os, pathlib
+from spanwise.cli.app import main
+from spanwise.learning.tasks.graph.task import GraphTask
+from spanwise.runtime.extraction.graph_predictor import GraphPredictor
+
+validate, read, falling, notes = GraphTask.validate, GraphPredictor.read, iter(range(0, -9, -1)), []
+
+def noted_validate(task, records):
+    notes.append({"weights": sum(w.sum().item() for w in task.model.parameters()), "texts": 0})
+    scores = validate(task, records)
+    pathlib.Path(__file__).with_name(os.environ["RANK"]).write_text(json.dumps(notes))
+    return scores
+
+def noted_read(*arguments, **keywords):
+    notes[-1]["texts"] += 1
+    return read(*arguments, **keywords)
+
+GraphTask.validate, GraphPredictor.read = noted_validate, noted_read
+GraphTask.selection_score = lambda *_: next(falling)
+main()
+"""
+
+
+def test_two_processes_equal_one_and_share_dev(train, command, tmp_path):
+    settings = {"max_steps": 5, "log_every": 1, "eval_every": 3, "model": NO_DROPOUT}
+    (tmp_path / "watched.py").write_text(WATCHED)
+    run_on_two_processes([tmp_path / "watched.py", *command("two", batch_size=2, **settings)[2:]])
+    one = train(batch_size=4, **settings)
+    assert_same_updates(tmp_path / "two", one)
+    for shared, alone in zip(log(tmp_path / "two", "dev"), log(one, "dev"), strict=True):
+        assert shared == pytest.approx(alone, abs=1)
+
+    first, second = (json.loads((tmp_path / rank).read_text()) for rank in "01")
+    at_step_3, at_step_5, at_the_end = second
+    assert first == second
+    assert at_the_end == at_step_3 != at_step_5
+    assert at_the_end["texts"] == 4  # of 8
+
+
+def test_a_step_size_holds_whatever_the_batch_size(train):
+    settings = {"max_steps": 3, "log_every": 1, "model": NO_DROPOUT}
+    uneven = train("uneven", batch_size=2, step_size=5, **settings)
+    assert_same_updates(uneven, train(batch_size=5, **settings))
 
 
 def test_the_encoder_and_the_heads_have_their_own_rates(train, toy_recipe):
@@ -176,6 +217,16 @@ def test_without_dev_data_a_share_is_held_out(train, tmp_path, size, held):
     card = (train(train=data, dev=None, max_steps=1) / "README.md").read_text()
     assert f"training, {size - held} records" in card
     assert f"on {held} records from a held-out share" in card
+
+
+def test_with_no_dev_share_all_is_trained_on_and_the_last_weights_are_kept(train, monkeypatch):
+    falling = iter(range(90, 0, -1))
+    monkeypatch.setattr(GraphTask, "validate", lambda *_: {"relation_f1": next(falling)})
+    changes = {"dev": None, "dev_share": 0.0, "select_by": "relation_f1", "eval_every": 1}
+    card = (train(max_steps=2, **changes) / "README.md").read_text()
+    assert "training, 60 records" in card
+    assert "those of step 2 of 2" in card
+    assert "records from the training data itself" in card
 
 
 def test_dev_texts_that_are_trained_on_are_reported(train, toy_recipe):

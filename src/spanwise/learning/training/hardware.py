@@ -16,6 +16,7 @@ from accelerate import (
     InitProcessGroupKwargs,
 )
 from accelerate.state import AcceleratorState
+from torch import autocast
 
 from spanwise.errors import UsageError
 
@@ -39,6 +40,14 @@ def choose_device(wanted: str) -> torch.device:
 def batches_windows(device: torch.device) -> bool:
     """Whether prediction joins windows into batches. A CPU gains nothing by it."""
     return device.type != "cpu"
+
+
+def fp32_on_cpu() -> autocast:
+    """For heads whose shapes differ with every window: the CPU compiles a bf16 kernel for each.
+
+    On a GPU they run in half precision, so they must be right in that too.
+    """
+    return autocast("cpu", enabled=False)
 
 
 def choose_precision(wanted: str, device: torch.device) -> str:

@@ -20,6 +20,7 @@ from spanwise.learning.layers.losses import binary_loss
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.coref.examples import NO_CHAIN, CorefExample, LabelledWindow
 from spanwise.learning.tasks.coref.options import CorefOptions
+from spanwise.learning.training.hardware import fp32_on_cpu
 from spanwise.learning.training.padding import tensors_beside
 from spanwise.runtime.extraction.coref_settings import CorefSettings
 
@@ -82,8 +83,7 @@ class CorefModel(TaskModel):
 
     def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
         encoded = iter(self.encoder(batch["piece_ids"], batch["piece_cases"], batch["mask"]))
-        # The heads' shapes differ with every window, and the CPU compiles a bf16 kernel for each.
-        with torch.autocast("cpu", enabled=False):
+        with fp32_on_cpu():
             losses = [
                 self._losses([next(encoded).float() for _ in example.windows], example)
                 for example in batch["examples"]

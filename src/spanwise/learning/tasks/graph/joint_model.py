@@ -39,6 +39,7 @@ from spanwise.learning.tasks.graph import targets
 from spanwise.learning.tasks.graph.examples import GraphExample
 from spanwise.learning.tasks.graph.model import ENCODE
 from spanwise.learning.tasks.graph.options import GraphOptions
+from spanwise.learning.training.hardware import fp32_on_cpu
 from spanwise.learning.training.padding import tensors_beside
 from spanwise.runtime.extraction.graph_settings import GraphSettings
 from spanwise.runtime.extraction.joint_predictor import span_words
@@ -135,8 +136,7 @@ class JointModel(TaskModel):
         encoded = self._subwords(batch["piece_ids"], batch["piece_cases"], batch["mask"])
         losses = dict.fromkeys(self.loss_weights, torch.zeros((), device=encoded.device))
         segments = iter(encoded.float())
-        # The heads' shapes differ with every window, and the CPU compiles a bf16 kernel for each.
-        with torch.autocast("cpu", enabled=False):
+        with fp32_on_cpu():
             for window in batch["windows"]:
                 parts = [word_states(next(segments), **words) for words in window["segments"]]
                 states = self.dropout(torch.cat(parts))

@@ -23,6 +23,7 @@ from spanwise.learning.layers.spans import MentionEmbedder, SpanScorer, word_sta
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.graph.losses import WindowLosses
 from spanwise.learning.tasks.graph.options import GraphOptions
+from spanwise.learning.training.hardware import fp32_on_cpu
 from spanwise.runtime.extraction.graph_settings import GraphSettings
 from spanwise.text.segmentation import Segmentation
 
@@ -219,8 +220,7 @@ class GraphModel(TaskModel):
     def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
         encoded = self.encoder(batch["piece_ids"], batch["piece_cases"], batch["mask"])
         losses = dict.fromkeys(self.loss_weights, torch.zeros((), device=encoded.device))
-        # The heads' shapes differ with every window, and the CPU compiles a bf16 kernel for each.
-        with torch.autocast("cpu", enabled=False):
+        with fp32_on_cpu():
             for subwords, window in zip(encoded.float(), batch["windows"], strict=True):
                 states = self.dropout(word_states(subwords, **window["segments"][0]))
                 own = WindowLosses(self, states, window["example"], window["groups"])

@@ -11,6 +11,7 @@ from spanwise.learning.layers.losses import adaptive_threshold_loss, binary_loss
 from spanwise.learning.layers.spans import rows, span_means
 from spanwise.learning.task import Stage, TaskModel
 from spanwise.learning.tasks.relations.options import RelationsOptions
+from spanwise.learning.training.hardware import fp32_on_cpu
 from spanwise.runtime.extraction.given_predictor import DISTANCE_BUCKETS
 
 _Axes = dict[str, tuple[str | None, ...]]
@@ -73,8 +74,7 @@ class RelationsModel(TaskModel):
     def forward(self, batch: dict[str, Any]) -> dict[str, Tensor]:
         output = self._encoded(batch["piece_ids"], batch["piece_cases"], batch["mask"])
         total = 0 * output[0].float().mean()  # a batch may have no pair at all
-        # The heads' shapes differ with every window, and the CPU compiles a bf16 kernel for each.
-        with torch.autocast("cpu", enabled=False):
+        with fp32_on_cpu():
             for row, window in enumerate(batch["windows"]):
                 mentions = self._mentions(output, row, window) if window["groups"] else {}
                 for group in window["groups"]:
