@@ -112,6 +112,7 @@ class Classification:
     scores: dict[str, float]
     rationale: Answer | None
     meta: dict[str, Any] = field(default_factory=dict)
+    text: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

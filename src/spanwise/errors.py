@@ -27,6 +27,10 @@ class SpanwiseWarning(UserWarning):
     """The work goes on, but the result may not be what the caller expects."""
 
 
+class SpanwiseNote(UserWarning):
+    """A choice that is probably right. It is no `SpanwiseWarning`, which callers make errors of."""
+
+
 _COLLECTED: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
@@ -35,6 +39,10 @@ def warn(message: str) -> None:
         warnings.warn(message, SpanwiseWarning, stacklevel=3)
     else:
         collected.append(message)
+
+
+def note(message: str) -> None:
+    warnings.warn(message, SpanwiseNote, stacklevel=3)
 
 
 @contextmanager

@@ -284,7 +284,7 @@ REFUSALS = {
         "entities",
     ),
     "broken.xlsx": (lambda: archive(xl_workbook="<"), "damaged or cut off"),
-    "slides.pptx": (lambda: archive(ppt_presentation=""), "neither DOCX nor XLSX"),
+    "slides.pptx": (lambda: archive(ppt_presentation=""), "damaged or cut off"),
     "tags.html": (lambda: b"<" * 1_100_000, "too many tags"),
     "wide.csv": (lambda: b"id,text\n" + b"," * 1_900_000, "separators"),
     "quote.csv": (lambda: b'id,text\n1,"never closed\n', "line 2: not valid CSV"),

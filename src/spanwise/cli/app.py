@@ -26,7 +26,7 @@ from spanwise.cli import (
     train,
     view,
 )
-from spanwise.errors import DataError, SpanwiseError, SpanwiseWarning
+from spanwise.errors import DataError, SpanwiseError, SpanwiseNote, SpanwiseWarning
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -89,6 +89,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", SpanwiseWarning)
+            warnings.simplefilter("always", SpanwiseNote)
             warnings.showwarning = _show_warning
             app(arguments, prog_name="spanwise")
     except SpanwiseError as error:
@@ -108,4 +109,7 @@ def _fail(message: str, status: int) -> None:
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     from spanwise.view.console import say
 
-    say(f"Warning: {message}", style="yellow")
+    if isinstance(message, SpanwiseNote):
+        say(f"Note: {message}")
+    else:
+        say(f"Warning: {message}", style="yellow")

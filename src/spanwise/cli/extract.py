@@ -47,6 +47,7 @@ def extract(
     ] = False,
     input_format: options.InputFormat = None,
     text_column: options.TextColumn = None,
+    header: options.Header = None,
     encoding: options.Encoding = None,
     threads: options.Threads = None,
     processes: Annotated[
@@ -66,7 +67,7 @@ def extract(
 
     job = Job(
         inputs,
-        InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding),
+        InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding, header),
         output,
         output_format,
         as_dict=Document.to_dict,

@@ -15,6 +15,7 @@ from spanwise.document import Document
 from spanwise.errors import DataError, SpanwiseError, UsageError
 from spanwise.formats.exports.table import Export, choose_format, json_exports
 from spanwise.formats.inputs import InputReader
+from spanwise.formats.own_outputs import own_output
 from spanwise.view.console import say
 from spanwise.view.progress import Bar
 
@@ -102,6 +103,7 @@ class Job:
             with target.open(encoding="utf-8-sig", errors="replace") as earlier:
                 start, own = earlier.read(200), self._export.opening()
             is_result = bool(_OWN_JSON.match(start) or (len(own) > 10 and start.startswith(own)))
+            is_result = is_result or own_output(target) == "export"
         if target in sources or not is_result:
             raise UsageError(
                 f"{self.output} is an input too, and would be lost. Choose another output."

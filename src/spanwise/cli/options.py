@@ -65,6 +65,10 @@ TextColumn = Annotated[
     str | None,
     Option(metavar="NAME", help="The column or key that has the text, where that is not plain."),
 ]
+Header = Annotated[
+    bool | None,
+    Option("--header/--no-header", help="Whether tables have a header. By default it is guessed."),
+]
 
 AnswerFormat = Annotated[_Answer | None, _format_option("ask")]
 ClassFormat = Annotated[_Class | None, _format_option("classify")]

@@ -41,7 +41,12 @@ def questions_on_inputs(
     """Each record's question against all of the inputs."""
     texts = list(job.readable(reader.read(inputs)))
     own = replace(
-        reader, input_format=None, encoding=None, otherwise="jsonl", text_column="question"
+        reader,
+        input_format=None,
+        encoding=None,
+        header=None,
+        otherwise="jsonl",
+        text_column="question",
     )
     records = own.read([path])
     questions = job.advancing(job.readable(records if texts else []))

@@ -42,6 +42,7 @@ def ask(
     output: options.Output = None,
     input_format: options.InputFormat = None,
     text_column: options.TextColumn = None,
+    header: options.Header = None,
     encoding: options.Encoding = None,
     window: _Window = None,
     threads: options.Threads = None,
@@ -62,7 +63,9 @@ def ask(
     arguments = arguments or []
     if not questions and len(arguments) < 2:
         raise UsageError("Give a question and at least one input, or --questions FILE.jsonl.")
-    inputs = InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding)
+    inputs = InputReader(
+        input_format, max_characters, max_unpacked_mb, text_column, encoding, header
+    )
     if not arguments:
         inputs.otherwise = "jsonl"
     job = Job(
@@ -109,6 +112,7 @@ def find(
     output: options.Output = None,
     input_format: options.InputFormat = None,
     text_column: options.TextColumn = None,
+    header: options.Header = None,
     encoding: options.Encoding = None,
     window: _Window = None,
     threads: options.Threads = None,
@@ -128,7 +132,7 @@ def find(
     labels = parse_labels(label) if label else None
     job = Job(
         inputs,
-        InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding),
+        InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding, header),
         output,
         output_format,
         as_dict=Document.to_dict,
@@ -156,6 +160,7 @@ def classify(
     output: options.Output = None,
     input_format: options.InputFormat = None,
     text_column: options.TextColumn = None,
+    header: options.Header = None,
     encoding: options.Encoding = None,
     window: _Window = None,
     threads: options.Threads = None,
@@ -176,7 +181,7 @@ def classify(
     labels = parse_labels(label) if label else None
     job = Job(
         inputs,
-        InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding),
+        InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding, header),
         output,
         output_format,
         as_dict=classification_to_dict,

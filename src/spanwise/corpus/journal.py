@@ -1,6 +1,7 @@
 """The finished documents of a run, kept beside its output until that is whole."""
 
 import hashlib
+import shutil
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +10,7 @@ from typing import BinaryIO
 
 from spanwise.document import Document
 from spanwise.errors import DataError, UsageError, warn
+from spanwise.formats.exports.neo4j import FILES as NEO4J_FILES
 from spanwise.formats.files import hidden_beside, locked, remove_scratch
 from spanwise.formats.records import dump_json
 from spanwise.view.console import say
@@ -92,7 +94,7 @@ def journal_for(output: Path, settings: str, *, resume: bool) -> Iterator[Journa
     output = output.resolve()
     path, lock = hidden_beside(output, "unfinished"), hidden_beside(output, "lock")
     with locked(lock, f"Another run is writing {output}. Choose another output."):
-        remove_scratch(output)
+        _remove_leftovers(output)
         journal, written = None, output.stat().st_mtime_ns if output.exists() else None
         try:
             with path.open("a+b") as file:
@@ -103,3 +105,11 @@ def journal_for(output: Path, settings: str, *, resume: bool) -> Iterator[Journa
                 path.unlink()
             with suppress(OSError):
                 lock.unlink()
+
+
+def _remove_leftovers(output: Path) -> None:
+    """An output that is a folder has them inside: Neo4j's two files, or brat's hidden folder."""
+    for path in (output, *(output / name for name in NEO4J_FILES)):
+        remove_scratch(path)
+    for scratch in filter(Path.is_dir, output.glob(".????????.part")):
+        shutil.rmtree(scratch)

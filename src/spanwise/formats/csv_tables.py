@@ -5,9 +5,9 @@ import io
 import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
-from spanwise.errors import DataError
+from spanwise.errors import DataError, note
 from spanwise.formats.tables import (
     SAMPLE_ROWS,
     Row,
@@ -21,11 +21,15 @@ _NO_SEPARATOR = "\x1f"
 _CELL = re.compile(rf'[^{_SEPARATORS}"\r\n]+')  # under any separator
 _PUNCTUATION = re.compile(r"[,;] |(?<=\d),(?=\d{3}\b)")
 _NO_QUOTES = re.compile(r"['~\\]")  # CleverCSV would try them as quotes or escapes, and tie
+_LIKE_A_ROW = re.compile(r"^[^\t]*\d|\w\w \w\w\w")  # with an id, or with words
+_LAST_NUMBER = re.compile(r"[0-9]+$")
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 5_000
 _MOST_COLUMNS, _MOST_SEPARATORS = 16_384, 1_000_000  # Excel's; in a line, quoted or not
 
 
-def csv_table(blocks: Iterable[str], place: str, names: Collection[str]) -> Table | None:
+def csv_table(
+    blocks: Iterable[str], place: str, names: Collection[str], *, has_header: bool | None = None
+) -> Table | None:
     """None if it has no rows. `names` are columns that it may have, and help to find the header."""
     csv.field_size_limit(2**31 - 1)  # a cell may be a whole document
     lines = _lines(blocks, place)
@@ -33,7 +37,8 @@ def csv_table(blocks: Iterable[str], place: str, names: Collection[str]) -> Tabl
     if stated := re.fullmatch(r'"?sep=(.)"?\s*', "".join(sample[:1])):  # Excel's own hint
         sample[0] = "\n"
     separator = stated[1] if stated else _separator(sample, names)
-    return find_table(_csv_rows(chain(sample, lines), separator, place), place, names, unit="line")
+    rows = _csv_rows(chain(sample, lines), separator, place)
+    return find_table(rows, place, names, unit="line", has_header=has_header)
 
 
 def _separator(sample: list[str], names: Collection[str]) -> str:
@@ -52,10 +57,10 @@ def _telling_part(sample: list[str], names: Collection[str]) -> str:
 
 
 def _csv_rows(lines: Iterator[str], separator: str, place: str) -> Iterator[Row]:
-    """A stray quote makes its own line an error. The lines that it swallowed are read again."""
+    """A stray quote harms only its own line. The lines that it swallowed are read again."""
     again: deque[str] = deque()
     taken: list[str] = []
-    number = 1
+    number, width, noted = 1, 0, False
 
     def feed() -> Iterator[str]:
         while line := again.popleft() if again else next(lines, ""):
@@ -63,27 +68,48 @@ def _csv_rows(lines: Iterator[str], separator: str, place: str) -> Iterator[Row]
             yield line
 
     while True:
-        spaced = separator in ",;"
+        fault = None
         try:
             for row in csv.reader(
-                feed(), delimiter=separator, skipinitialspace=spaced, strict=True
+                feed(), delimiter=separator, skipinitialspace=separator in ",;", strict=True
             ):
-                too_wide = DataError(
-                    f"{place}, line {number}: it has over {_MOST_COLUMNS:,} cells."
-                )
-                yield number, too_wide if len(row) > _MOST_COLUMNS else list(row)
-                number += len(taken)
+                if len(taken) > 1 and _are_rows(taken, separator, width or len(row)):
+                    break
+                too_wide = f"{place}, line {number}: it has over {_MOST_COLUMNS:,} cells."
+                yield number, DataError(too_wide) if len(row) > _MOST_COLUMNS else list(row)
+                number, width = number + len(taken), len(row) or width
                 taken.clear()
-            return
-        except csv.Error as error:
-            if separator in ("\t", _NO_SEPARATOR):  # such files often have no quoting at all
-                yield number, list(taken[0].rstrip("\r\n").split(separator))
             else:
-                cause = f"not valid CSV ({error}). A quote inside quotes is written twice"
-                yield number, DataError(f"{place}, line {number}: {cause}.")
-            again.extendleft(reversed(taken[1:]))
-            number += 1
-            taken.clear()
+                return
+        except csv.Error as error:
+            fault = f"not valid CSV ({error}). A quote inside quotes is written twice."
+        if fault and separator not in ("\t", _NO_SEPARATOR):  # those often have no quoting at all
+            yield number, DataError(f"{place}, line {number}: {fault}")
+        else:
+            if not fault and not noted:
+                noted = True
+                note(
+                    f"{place}, line {number}: its quote is read as text, since the lines up to the "
+                    "next quote are rows of their own."
+                )
+            yield number, list(taken[0].rstrip("\r\n").split(separator))
+        again.extendleft(reversed(taken[1:]))
+        number += 1
+        taken.clear()
+
+
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether two stray quotes have fused these lines, and they are not one row with a long cell.
+
+    Prose has commas on every line, but hardly a full row of tabs, or numbers that count up.
+    """
+    rows = [line.split(separator) for line in lines if line.strip()]
+    if width < 2 or any(len(row) < width for row in rows):
+        return False
+    if separator == "\t":
+        return all(len(row) == width and _LIKE_A_ROW.search("\t".join(row)) for row in rows)
+    numbers = [_LAST_NUMBER.search(row[0][-12:]) for row in rows]
+    return all(a and b and int(b[0]) == int(a[0]) + 1 for a, b in pairwise(numbers))
 
 
 def _lines(blocks: Iterable[str], place: str) -> Iterator[str]:

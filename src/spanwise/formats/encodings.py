@@ -1,10 +1,12 @@
 """Bytes to text, in the encodings that people save files in."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from spanwise.errors import DataError, UsageError, warn
+from spanwise.formats.foreign import refuse_foreign_binary
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -13,15 +15,12 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_BINARY_KINDS = {
-    b"%PDF-": "a PDF",
-    b"PK\x03\x04": "a ZIP archive or an Office file",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-}
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also the wrapper of a new file with a password
+_DOCUMENTS = {b"%PDF-": "a PDF", b"PK\x03\x04": "a ZIP archive or an Office file"}
+_SEVEN_BITS = ("iso2022", "utf-7", "hz")  # their bytes would pass for UTF-8
+_AS_BROWSERS_READ = {"iso8859-1": "cp1252", "gb2312": "gb18030", "euc_kr": "cp949"}
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\v\f\r\x1a\x1b"))
 _ASCII_BYTES = bytes(range(128))
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 SAMPLE_BYTES = 4096
 
 
@@ -45,17 +44,14 @@ def sample_text(sample: bytes) -> str:
 
 
 def refuse_binary(sample: bytes, place: str) -> None:
-    if sample.startswith(_OLD_OFFICE):
+    controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
+    is_binary = controls > max(1, len(sample) // 50) and wide_encoding(sample) is None
+    refuse_foreign_binary(sample, place, is_binary=is_binary)
+    kind = next((kind for magic, kind in _DOCUMENTS.items() if sample.startswith(magic)), None)
+    if kind or is_binary:
         raise DataError(
-            f"{place}: this Office file is encrypted, or has an old format. Save it as DOCX or "
-            "XLSX, without a password."
+            f"{place}: this is {kind or 'binary data'}, not text. Save it as plain text first."
         )
-    kind = next((kind for magic, kind in _BINARY_KINDS.items() if sample.startswith(magic)), None)
-    if kind is None and wide_encoding(sample) is None:
-        controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
-        kind = "binary data" if controls > max(1, len(sample) // 50) else None
-    if kind:
-        raise DataError(f"{place}: this is {kind}, not text. Save it as plain text first.")
 
 
 def check_encoding(name: str) -> None:
@@ -85,12 +81,45 @@ def decode(data: bytes, place: str) -> str:
     )
 
 
+def decode_declared(data: bytes, declared: str | None, place: str) -> str:
+    """As `decode`, for a page or a message. Valid UTF-8 is that, since labels are often stale."""
+    with suppress(LookupError, ValueError):
+        name = codecs.lookup(declared or "utf-8").name
+        if name.startswith(_SEVEN_BITS) and data.isascii():
+            return data.decode(name)
+        if not wide_encoding(data[:SAMPLE_BYTES]):
+            with suppress(UnicodeError):
+                return data.decode("utf-8-sig")
+            if not name.startswith("utf"):
+                return data.decode(_AS_BROWSERS_READ.get(name, name))
+    return decode(data, place)
+
+
+class LineDecoder:
+    """As `decode` for each line of a file, with one guess for all that are not UTF-8."""
+
+    def __init__(self, place: str, ahead: Callable[[], bytes]) -> None:
+        self._place, self._ahead = place, ahead
+        self._guess: str | None = None
+
+    def decode(self, line: bytes, number: int) -> str:
+        with suppress(UnicodeDecodeError):
+            return line.decode("utf-8-sig")
+        if not self._guess and _legacy_encoding(line):
+            self._guess = _legacy_encoding(line + self._ahead()) or _legacy_encoding(line)
+            _warn_of_guess(self._place, self._guess or "")
+        if self._guess:
+            with suppress(UnicodeDecodeError):
+                return line.decode(self._guess)
+        return decode(line, f"{self._place}, line {number}")
+
+
 def decode_stream(blocks: Iterable[bytes], sample: bytes, place: str) -> Iterator[str]:
     """As `decode`, for a file of any size. Bytes that fit no encoding become lone surrogates."""
     wide = wide_encoding(sample)
     errors = "surrogatepass" if wide else "surrogateescape"
     decoder = codecs.getincrementaldecoder(wide or "utf-8")(errors)
-    settled, opening, blocks = bool(wide), True, iter(blocks)
+    settled, opening, warned, blocks = bool(wide), True, False, iter(blocks)
     for block in blocks:
         if not settled and not block.isascii():
             settled = True
@@ -103,6 +132,9 @@ def decode_stream(blocks: Iterable[bytes], sample: bytes, place: str) -> Iterato
             text = decoder.decode(block)
         except UnicodeDecodeError:
             raise DataError(f"{place}: the text mixes encodings; save it again as UTF-8.") from None
+        if not warned and _STRAY_BYTE.search(text):
+            warned = True
+            warn(f"{place}: it mixes encodings, so some letters are wrong. Save it again as UTF-8.")
         yield text.removeprefix("\ufeff") if opening else text
         opening = False
 

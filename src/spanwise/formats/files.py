@@ -41,7 +41,12 @@ class Source(io.BufferedReader):
             block := stream.read1(SAMPLE_BYTES - len(self.sample))
         ):
             self.sample += block
-        super().__init__(_Replay(self.sample, stream, name, max_unpacked_mb))
+        self._replay = _Replay(self.sample, stream, name, max_unpacked_mb)
+        super().__init__(self._replay)
+
+    @property
+    def n_read(self) -> int:
+        return self._replay.total
 
     def read_at_most(self, size: int) -> bytes | None:
         """All the bytes, or None if there are more than that."""
@@ -67,15 +72,15 @@ class _Replay(io.RawIOBase):
         self, sample: bytes, rest: io.BufferedIOBase, name: str, max_mb: int | None
     ) -> None:
         self._sample, self._rest = io.BytesIO(sample), rest
-        self._name, self._max_mb, self._total = name, max_mb, 0
+        self._name, self._max_mb, self.total = name, max_mb, 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: WriteableBuffer) -> int:
         count = self._sample.readinto(buffer) or self._rest.readinto1(buffer)
-        self._total += count
-        if self._max_mb is not None and self._total > self._max_mb * 1_000_000:
+        self.total += count
+        if self._max_mb is not None and self.total > self._max_mb * 1_000_000:
             raise unpacks_too_far(self._name, self._max_mb)
         return count
 
@@ -107,6 +112,21 @@ def recoded(source: Source, encoding: str) -> Source:
 
 
 @contextmanager
+def unpacked(stream: io.BufferedIOBase, name: str, max_unpacked_mb: int | None) -> Iterator[Source]:
+    try:
+        source = Source(stream, name, None)
+        if source.sample.startswith(b"\x1f\x8b"):
+            source = Source(gzip.GzipFile(fileobj=source), name, max_unpacked_mb)
+        elif _BZIP2.match(source.sample):
+            source = Source(bz2.BZ2File(source), name, max_unpacked_mb)
+        yield source
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise DataError(
+            f"{name}: the compressed data is cut off or damaged. Fetch it again."
+        ) from None
+
+
+@contextmanager
 def open_source(
     path: Path | str, *, max_unpacked_mb: int | None = MAX_UNPACKED_MB, binary: bool = False
 ) -> Iterator[Source]:
@@ -115,18 +135,10 @@ def open_source(
     try:
         with ExitStack() as stack:
             stream = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
-            source = Source(stream, name, None)  # type: ignore[arg-type]
-            if source.sample.startswith(b"\x1f\x8b"):
-                source = Source(gzip.GzipFile(fileobj=source), name, max_unpacked_mb)
-            elif _BZIP2.match(source.sample):
-                source = Source(bz2.BZ2File(source), name, max_unpacked_mb)
+            source = stack.enter_context(unpacked(stream, name, max_unpacked_mb))  # type: ignore[arg-type]
             if not binary:
                 refuse_binary(source.sample, name)
             yield source
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise DataError(
-            f"{name}: the compressed data is cut off or damaged. Fetch it again."
-        ) from None
     except FileNotFoundError:
         raise DataError(f"{name}: no such file or folder. Check the path.") from None
     except OSError as error:

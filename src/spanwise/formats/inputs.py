@@ -1,19 +1,20 @@
 """The texts to read, from files, folders and standard input."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spanwise.document import Document
-from spanwise.errors import DataError, UsageError
+from spanwise.errors import DataError, UsageError, note
 from spanwise.formats.documents import parse_document
 from spanwise.formats.encodings import check_encoding, sample_text
 from spanwise.formats.exports.neo4j import FILES as NEO4J_FILES
-from spanwise.formats.files import STDIN, files_under, open_source, recoded
+from spanwise.formats.files import STDIN, files_under, open_source
+from spanwise.formats.own_outputs import KINDS, own_output
 from spanwise.formats.records import opens_records, read_records, whole
-from spanwise.formats.sources.kinds import binary_format, text_format
+from spanwise.formats.sources.kinds import read_source
 from spanwise.formats.sources.settings import InputSettings
 from spanwise.formats.sources.table import INPUTS
 from spanwise.limits import MAX_CHARACTERS, MAX_UNPACKED_MB
@@ -26,12 +27,13 @@ _SIZE_SAYS_LITTLE = {".gz", ".bz2"}.union(
 def read_files(
     *paths: str | os.PathLike[str],
     text_column: str | None = None,
+    header: bool | None = None,
     encoding: str | None = None,
     max_characters: int = MAX_CHARACTERS,
     max_unpacked_mb: int = MAX_UNPACKED_MB,
 ) -> Iterator[Document]:
     """The texts of files and folders, as the commands read them. A bad one raises `DataError`."""
-    reader = InputReader(None, max_characters, max_unpacked_mb, text_column, encoding)
+    reader = InputReader(None, max_characters, max_unpacked_mb, text_column, encoding, header)
     yield from whole(reader.read(os.fspath(path) for path in paths))
 
 
@@ -60,14 +62,20 @@ class InputReader(InputSettings):
             annotated = tools.read(path)
             yield from self._read_results(path) if annotated is None else annotated
 
-        return self._each(inputs, read)
+        return self._each(inputs, read, KINDS if data_format else ("documents", "annotations"))
 
     def _each(
-        self, inputs: Iterable[str], read: Callable[[Path | str], Iterator[Document | DataError]]
+        self,
+        inputs: Iterable[str],
+        read: Callable[[Path | str], Iterator[Document | DataError]],
+        outputs: Collection[str] = (),
     ) -> Iterator[Document | DataError]:
+        """`outputs` are the kinds of spanwise's own files that are read in a folder."""
         for name in inputs:
             try:
                 paths = self._files(name)
+                if paths != [name]:
+                    paths = _without_outputs(paths, name, outputs)
             except DataError as error:
                 yield error
                 continue
@@ -110,11 +118,7 @@ class InputReader(InputSettings):
 
     def _read_file(self, path: Path | str) -> Iterator[Document | DataError]:
         with open_source(path, max_unpacked_mb=self.max_unpacked_mb, binary=True) as source:
-            kind = binary_format(source)
-            if kind is None:
-                source = recoded(source, self.encoding) if self.encoding else source
-                kind = text_format(source, self.input_format, self.otherwise)
-            yield from kind.read(source, self)
+            yield from read_source(source, self)
 
     def _read_results(self, path: Path | str) -> Iterator[Document | DataError]:
         wanted = "Give what `spanwise extract` wrote as JSON Lines."
@@ -133,3 +137,21 @@ class InputReader(InputSettings):
                 else:
                     unnamed = f"{source.place}:{record.number}"
                     yield replace(document, id=unnamed) if document.id is None else document
+
+
+def _without_outputs(
+    paths: list[Path | str], folder: str, outputs: Collection[str]
+) -> list[Path | str]:
+    """Earlier results would double every relation, unless they are all that the folder has."""
+    kinds = {path: own_output(Path(path)) for path in paths}
+    wanted = {None, *outputs, *["documents"] * all(kinds.values())}
+    passed = [os.path.relpath(path, folder) for path in paths if kinds[path] not in wanted]
+    if passed and len(passed) == len(paths):
+        raise DataError(f"{folder}: it has only spanwise's own exports, such as {passed[0]}.")
+    if passed:
+        more = f" and {len(passed) - 5} more" * (len(passed) > 5)
+        note(
+            f"{folder}: spanwise's own earlier outputs are passed over: {', '.join(passed[:5])}"
+            f"{more}. To read one, name it as an input."
+        )
+    return [path for path in paths if kinds[path] in wanted]

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from spanwise.errors import DataError
-from spanwise.formats.encodings import decode, wide_encoding
+from spanwise.formats.encodings import LineDecoder, decode, wide_encoding
 from spanwise.formats.files import Source
 
 T = TypeVar("T")
@@ -105,10 +105,10 @@ def read_records(source: Source) -> Iterator[Record | DataError]:
             text = decode(b"".join(line for _, line in chain(opening, lines)), source.place)
             yield from parse_records(text, source.place, first_line=number)
             return
+    decoder = LineDecoder(source.place, source.peek)
     for number, line in chain(opening, lines):
         try:
-            text = decode(line, f"{source.place}, line {number}")
-            yield from parse_records(text, source.place, first_line=number)
+            yield from parse_records(decoder.decode(line, number), source.place, first_line=number)
         except DataError as error:
             yield error
 

@@ -20,6 +20,7 @@ SchemaSource = str | os.PathLike[str] | Mapping[str, Any] | Schema
 
 _LIMITS = {"relations": 200, "types": 200, "fields": 100}
 _MOST_WORDINGS, _LONGEST_WORDING = 20, 200  # of one relation or detail; in characters
+_MOST_DETAILS = 20  # of one relation
 _SLOT = re.compile(r"\{([^{}]*)\}")
 _EXAMPLES = {
     "entities": 'drug = "a medicine or its active substance"',
@@ -121,7 +122,11 @@ class _Parser:
         self._place = place
 
     def schema(self, fields: Mapping[str, Any]) -> Schema:
-        if (version := fields.get("format", FORMAT)) != FORMAT:
+        if type(version := fields.get("format", FORMAT)) not in (int, float):
+            raise UsageError(
+                f"{self._place}: `format` must be a number, as in `format = 1`, not {version!r}."
+            )
+        if version != FORMAT:
             raise UsageError(
                 f"{self._place}: `format` is {version!r}, and this spanwise reads format {FORMAT}. "
                 f"Write `format = {FORMAT}`, or upgrade spanwise."
@@ -161,6 +166,9 @@ class _Parser:
         if not isinstance(symmetric := value.get("symmetric", False), bool):
             raise self._error(f"{key}.symmetric", "must be true or false", "symmetric")
         details = self._table(value.get("details", {}), f"{key}.details", "details")
+        if len(details) > _MOST_DETAILS:
+            cause = f"has {len(details)} details, and may have {_MOST_DETAILS}"
+            raise self._error(f"{key}.details", cause, "details")
         return SchemaRelation(
             name,
             self._wordings(value["says"], f"{key}.says", "relations"),

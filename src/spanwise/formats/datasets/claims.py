@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -90,7 +91,8 @@ def parse_fool_me_twice(records: Iterable[Record], _: Counter[str]) -> Iterator[
 
 
 def looks_like_claim_table(sample: str) -> bool:
-    table = csv_table([sample], "", ["claim"])
+    with warnings.catch_warnings(action="ignore"):  # it may be no table at all
+        table = csv_table([sample], "", ["claim"])
     return bool(table and table.column("claim") and table.column("evidence"))
 
 

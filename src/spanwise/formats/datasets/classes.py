@@ -10,7 +10,8 @@ from spanwise.errors import DataError, warn
 from spanwise.formats.csv_tables import csv_table
 from spanwise.formats.datasets.items import NO_GRAPH, Labelled
 from spanwise.formats.records import whole
-from spanwise.formats.tables import TEXT_NAMES, Table
+from spanwise.formats.tables import Table
+from spanwise.formats.text_columns import TEXT_NAMES
 
 LABEL_NAMES = ("label", "class", "category")
 _NAMES = (*LABEL_NAMES, "text")

@@ -36,7 +36,6 @@ from spanwise.formats.encodings import decode, refuse_binary, sample_text
 from spanwise.formats.files import Source, files_under, open_source
 from spanwise.formats.records import Record, nearest, opens_records, read_records, whole
 from spanwise.formats.sources.kinds import suffix_of
-from spanwise.formats.sources.office import open_archive
 from spanwise.formats.sources.workbooks import workbook_tables
 from spanwise.limits import MAX_UNPACKED_MB
 
@@ -185,9 +184,8 @@ class DatasetReader:
         return self.data_format or _recognise_text(path, sample_text(source.sample))
 
     def _read_workbook(self, path: Path, data: bytes) -> list[Labelled]:
-        with open_archive(data, str(path), self.max_unpacked_mb):
-            tables = workbook_tables(data, str(path), classes.LABEL_NAMES)
-            return list(classes.parse_tables(tables, path))
+        tables = workbook_tables(data, str(path), classes.LABEL_NAMES, self.max_unpacked_mb)
+        return list(classes.parse_tables(tables, path))
 
     def _read_json(
         self, source: Source, name: str | None, repairs: Counter[str]

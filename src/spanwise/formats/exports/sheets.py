@@ -1,14 +1,20 @@
 """Results as CSV for a spreadsheet, in which no cell is ever a formula."""
 
 import csv
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
 from spanwise.document import Answer, Classification, Document
+from spanwise.errors import warn
+from spanwise.formats.exports.detail_columns import waiting_room
 from spanwise.formats.exports.rows import SEPARATOR, graph_rows, plain
+from spanwise.formats.records import dump_json
 from spanwise.graph import Graph
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_LONGEST_CELL = 32_767  # Excel's limit, in UTF-16 units
+_ROOM_FOR_A_NOTE = 30
 
 
 def write_relations(results: Iterable[Document | Graph], stream: TextIO) -> None:
@@ -53,19 +59,58 @@ def write_answers(replies: Iterable[tuple[Document, str, list[Answer]]], stream:
 
 
 def write_classes(results: Iterable[Classification], stream: TextIO) -> None:
-    rows = (
-        (r.id, r.label, r.scores.get(r.label or ""), r.rationale and r.rationale.text)
-        for r in results
-    )
-    _write("document label score rationale", rows, stream)
+    """The input's other columns follow its text, so that the sheet can stand in for the input."""
+    own, further = "document label score rationale text", dict[str, None]()
+    with waiting_room() as waiting:
+        for r in results:
+            cells = r.id, r.label, r.scores.get(r.label or ""), r.rationale and r.rationale.text
+            waiting.write(json.dumps([[*cells, r.text], r.meta], default=str) + "\n")
+            further |= dict.fromkeys(map(str, r.meta))
+        waiting.seek(0)
+        rows = (
+            [*cells, *(_flat(meta.get(name)) for name in further)]
+            for cells, meta in map(json.loads, waiting)
+        )
+        names = [f"{name} (input)" if name.lower() in own.split() else name for name in further]
+        _write(own, rows, stream, names)
 
 
-def _write(header: str, rows: Iterable[Sequence[object]], stream: TextIO) -> None:
+def _flat(value: object) -> object:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return SEPARATOR.join(value)
+    return dump_json(value) if isinstance(value, list | dict) else value
+
+
+def _write(
+    header: str, rows: Iterable[Sequence[object]], stream: TextIO, further: Sequence[str] = ()
+) -> None:
+    """`further` are names of the user's, which need the same care as cells."""
     # With all text in quotes, a spreadsheet that splits at semicolons finds no formula either.
     writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    print(header.replace(" ", ","), file=stream)
+    stream.write(header.replace(" ", ",") + "," * bool(further))
+    writer.writerow(map(_cell, further))
+    shortened = 0
     for row in rows:
-        writer.writerow(map(_cell, row))
+        cells = list(map(_cell, row))
+        fitted = [_fitted(cell) if isinstance(cell, str) else cell for cell in cells]
+        shortened += fitted != cells
+        writer.writerow(fitted)
+    if shortened:
+        warn(
+            f"Rows with a cell that is cut to the {_LONGEST_CELL:,} characters that Excel holds: "
+            f"{shortened}. JSON has them whole."
+        )
+
+
+def _fitted(cell: str) -> str:
+    """A list keeps its first items, and says how many more there are."""
+    units = cell.encode("utf-16-le")
+    if len(units) <= 2 * _LONGEST_CELL:
+        return cell
+    start = units[: 2 * (_LONGEST_CELL - _ROOM_FOR_A_NOTE)].decode("utf-16-le", errors="ignore")
+    if items := start.rpartition(SEPARATOR)[0]:
+        return f"{items}{SEPARATOR}[{cell.count(SEPARATOR, len(items)):,} more]"
+    return f"{start} [cut]"
 
 
 def _cell(value: object) -> object:

@@ -9,7 +9,8 @@ from spanwise.formats.encodings import decode_stream, sample_text
 from spanwise.formats.files import Source
 from spanwise.formats.records import Record, dump_json, opens_records, read_records
 from spanwise.formats.sources.settings import InputSettings
-from spanwise.formats.tables import TEXT_NAMES, Table
+from spanwise.formats.tables import Table
+from spanwise.formats.text_columns import TEXT_NAMES
 from spanwise.limits import too_long
 
 
@@ -23,13 +24,14 @@ def read_jsonl(source: Source, settings: InputSettings) -> Iterator[Document | D
 
 def read_csv(source: Source, settings: InputSettings) -> Iterator[Document | DataError]:
     blocks = decode_stream(iter(source.read1, b""), source.sample, source.place)
-    table = csv_table(blocks, source.place, column_names(settings))
+    table = csv_table(blocks, source.place, column_names(settings), has_header=settings.header)
     return table_documents([table] if table else [], source.place, settings)
 
 
 def column_names(settings: InputSettings) -> list[str]:
     """Those that a table's header may have."""
-    return [settings.text_column] if settings.text_column else [*TEXT_NAMES, "id"]
+    wanted = settings.text_column
+    return [wanted] if wanted and not wanted.isdecimal() else [*TEXT_NAMES, "id"]
 
 
 def table_documents(
@@ -79,7 +81,7 @@ def _documents(
         except DataError as error:
             yield error
     if blank:
-        warn(f"{file}: rows with no {key!r}, or only a formula, as row {blank[0]}: {len(blank)}.")
+        warn(f"{file}: rows with no {key!r}, as row {blank[0]}: {len(blank)}.")
 
 
 def record_document(

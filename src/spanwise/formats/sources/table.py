@@ -38,6 +38,23 @@ INPUTS = {
         _own("web:is_html"),
         is_mostly_text=False,
     ),
+    "mhtml": InputFormat(
+        "MHTML", _own("mail:read_saved_page"), (".mht", ".mhtml"), is_mostly_text=False
+    ),
+    "eml": InputFormat(
+        "e-mail",
+        _own("mail:read_message"),
+        (".eml",),
+        _own("mail:is_message"),
+        is_mostly_text=False,
+    ),
+    "mbox": InputFormat(
+        "mbox",
+        _own("mailboxes:read_mailbox"),
+        (".mbox", ".mbx"),
+        _own("mailboxes:is_mailbox"),
+        is_mostly_text=False,
+    ),
     "pdf": InputFormat(
         "PDF",
         _own("pdf:read_pdf"),
@@ -47,9 +64,9 @@ INPUTS = {
         is_mostly_text=False,
     ),
     "office": InputFormat(
-        "DOCX, XLSX",
+        "DOCX, XLSX, PPTX",
         _own("office_files:read_office"),
-        (".docx", ".xlsx"),
+        (".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".pptm", ".ppsx"),
         _own("office_files:is_office"),
         is_binary=True,
         is_mostly_text=False,

@@ -125,9 +125,13 @@ def load_recipe(
     where = str(config) if config else "Training settings"
     if fields.setdefault("task", task) != task:
         raise UsageError(f"{where}: the recipe is for the task {fields['task']!r}, not {task!r}.")
-    if fields.get("format", FORMAT) != FORMAT:
+    if type(version := fields.get("format", FORMAT)) not in (int, float) or version < FORMAT:
         raise UsageError(
-            f"{where}: the recipe has format {fields['format']!r}, and this spanwise reads format "
+            f"{where}: `format` must be a number, as in `format = 1`, not {version!r}."
+        )
+    if version != FORMAT:
+        raise UsageError(
+            f"{where}: the recipe has format {version!r}, and this spanwise reads format "
             f"{FORMAT}. Upgrade spanwise."
         )
     parse_section(_with_source_tables(fields), Recipe, where)  # blames the file for its own faults

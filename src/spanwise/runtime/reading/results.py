@@ -48,7 +48,7 @@ def classified(
 ) -> Classification:
     source = passage.source
     if not len(passage.words):
-        return Classification(source.id, None, {}, None, source.meta)
+        return Classification(source.id, None, {}, None, source.meta, source.text)
     readings = reader.class_logits(passage, labels)
     ranking = sorted(labels, key=lambda name: (-readings[name][0], name))
     top, match = readings[ranking[0]]
@@ -56,4 +56,4 @@ def classified(
     total = math.fsum(weights.values())
     scores = {name: round(weight / total, _DIGITS) for name, weight in weights.items()}
     rationale = as_answer(passage, match, reader.settings) if match else None
-    return Classification(source.id, ranking[0], scores, rationale, source.meta)
+    return Classification(source.id, ranking[0], scores, rationale, source.meta, source.text)

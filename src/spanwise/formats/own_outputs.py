@@ -1,0 +1,66 @@
+"""Which files spanwise itself wrote, as told by their first bytes."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from spanwise.errors import DataError
+from spanwise.formats.datasets.annotation.brat import CONFIGURATION, LABELS_COMMENT
+from spanwise.formats.datasets.annotation.markup import BAGGAGE
+from spanwise.formats.encodings import sample_text, wide_encoding
+from spanwise.formats.files import open_source
+
+# Only "documents" give their texts again, and "annotations" their entities and relations.
+KINDS = ("documents", "annotations", "export")
+
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_RESULT = rf'[\s\[]*\{{\s*"format": ?\d+,\s*(?:"id": ?(?:{_STRING}|\w+),\s*)?'
+_DOCUMENTS = re.compile(rf'{_RESULT}"text": ?{_STRING},\s*"(?:pages|entities|relations)":')
+_FOR_A_TOOL = re.compile(rf'(\[\s*\{{"data": )?\{{"text": {_STRING}, .*"{BAGGAGE}": ')
+_MAY_BE_JSON_OF_OURS = re.compile(rf'{_RESULT}|(\[\s*\{{"data": )?\{{"text": ')
+_LINES, _LONGEST_LINE = 6, 100_000_000  # enough to get past the first text
+_EXPORTS = re.compile(
+    "|".join(
+        [
+            rf'{_RESULT}"(?:entities|question|label|fields)":',
+            r"document,head,head_type,relation,property,tail,",
+            r"document,label,(?:text,score,start,end|score,rationale)\b",
+            r"id,question,answer,score,source,start,end\b",
+            r"id:ID,name,type,aliases,documents,:LABEL",
+            r":START_ID,:END_ID,:TYPE,label,property,score:double",
+            r"<!doctype html>.{0,1500}<title>spanwise</title>",
+            r'<\?xml[^>]*>\s*<graphml[^>]*>\s*<key id="node_label" for="node"',
+            r"@prefix sw: <urn:spanwise:>",
+            rf'\[\s*\{{"title": {_STRING}, "sents": \[',
+            r'<View>\s*<Relations choice="multiple">',
+            r"#begin document \(",
+            r"# newdoc\b.{0,500}# global\.Entity",
+        ]
+    ),
+    re.DOTALL,
+)
+
+
+def own_output(path: Path) -> str | None:
+    """One of `KINDS`, or None for a file of the user's."""
+    if not path.is_file():  # a pipe can be read only once
+        return None
+    if path.suffix in (".txt", ".ann", f".{BAGGAGE}") and path.with_suffix(f".{BAGGAGE}").exists():
+        return "documents" if path.suffix == ".txt" else "annotations"  # a brat collection
+    opening = _opening(path.with_name(CONFIGURATION) if path.name == "visual.conf" else path)
+    if _DOCUMENTS.match(opening):
+        return "documents"
+    if opening.startswith(LABELS_COMMENT) or _FOR_A_TOOL.match(opening):
+        return "annotations"
+    return "export" if _EXPORTS.match(opening) else None
+
+
+def _opening(path: Path) -> str:
+    with suppress(DataError), open_source(path, binary=True) as source:  # reading will report it
+        if not _MAY_BE_JSON_OF_OURS.match(opening := sample_text(source.sample)):
+            return opening
+        lines = b""
+        for _ in range(_LINES):
+            lines += source.readline(_LONGEST_LINE - len(lines))
+        return lines.decode(wide_encoding(source.sample) or "utf-8", "ignore").lstrip("\ufeff")
+    return ""
