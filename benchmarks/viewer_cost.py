@@ -33,6 +33,7 @@ TIMED = """async ([action, n]) => {
   $("#search").value = "";
   press($("#search"), "Escape");
   $("#clear").click();
+  if (action === "accept") $(`#relations-pane-${n}`).click();
   await frame();
   const started = performance.now();
   ({
@@ -47,6 +48,7 @@ TIMED = """async ([action, n]) => {
       $("#search").value = ["kalo", "ren", "letter", "miren", "house"][n];
       press($("#search"), "Enter");
     },
+    accept: () => press(document.body, "a"),
     next: () => $("#next-document").click(),
   })[action]();
   await frame();
@@ -106,8 +108,9 @@ def measure(browser, name, documents):
         page.goto(path.as_uri())
         opened = "new Promise(r => requestAnimationFrame(() => setTimeout(r)))"
         cells.append(f"{page.evaluate(f'{opened}.then(() => performance.now())') / 1000:.2f}")
-        for action in ("entity", "relation", "slider", "sort", "search", "next"):
-            if action == "next" and len(documents) == 1:
+        for action in ("entity", "relation", "slider", "sort", "search", "accept", "next"):
+            needs = {"accept": "#save", "next": "#next-document"}.get(action)
+            if needs and not page.is_visible(needs):
                 cells.append("")
             else:
                 cells.append(f"{median(page.evaluate(TIMED, [action, n]) for n in range(5)):.0f}")
@@ -118,9 +121,9 @@ def measure(browser, name, documents):
 def main():
     print(
         "| Input | MB | Write, s | Open, s | Entity, ms | Relation, ms | Slider, ms | Sort, ms "
-        "| Search, ms | Next document, ms |"
+        "| Search, ms | Accept, ms | Next document, ms |"
     )
-    print("| --- " * 10 + "|")
+    print("| --- " * 11 + "|")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         measure(browser, "150,000 words, 20,000 mentions, 4,000 relations", [novel()])

@@ -1,10 +1,11 @@
 """The viewer in headless Chromium."""
 
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
-from spanwise import Document, Entity, Mention, Relation, Span, merge, save
+from spanwise import Document, Entity, Mention, Relation, Span, merge
 
 from detailed import deal, deals, hostile_detail
 from helpers import HOSTILE, hostile_document
@@ -38,19 +39,6 @@ MIDDLE_OF_EDGE = """(label) => {
   const { x, y } = pane._cyreg.cy.edges(`[name = "${label}"]`).renderedMidpoint();
   return [box.x + x, box.y + y];
 }"""
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    def open_page(results):
-        requests = []
-        save(results, tmp_path / "graph.html")
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((tmp_path / "graph.html").as_uri())
-        page.locator("#app").wait_for()
-        assert len(requests) == 1
-
-    return open_page
 
 
 def relations(page):
@@ -165,3 +153,91 @@ def test_any_detail_stays_text(show, page):
         assert shown == f"{words}: {words}" or shown.count("\\x1b[2J") == 2
         page.keyboard.press("]")
     assert (page.locator("img").count(), page.evaluate("window.ran")) == (0, None)
+
+
+def column(page, pane, number):
+    return page.locator(f"#{pane}-pane tr[id] td:nth-child({number})").all_inner_texts()
+
+
+def test_an_edge_shows_its_score_and_a_table_keeps_its_order(show, page):
+    berg, oslo, brother, acme = STORY.entities
+    unsure = replace(berg, mentions=[replace(m, score=0.3) for m in CHAIN])
+    show(replace(STORY, entities=[unsure, oslo, brother, acme]))
+    style = """() => document.getElementById("graph")._cyreg.cy.edges()
+      .map((edge) => [edge.style("line-style"), edge.numericStyle("width")])"""
+    (sure_line, sure_width), (unsure_line, unsure_width) = page.evaluate(style)
+    assert (sure_line, unsure_line, sure_width > 1.5 * unsure_width) == ("solid", "dashed", True)
+    page.get_by_role("button", name="Mentions").click()
+    assert column(page, "entities", 4) == ["4", "1", "1", "1"]
+    page.locator("#score").fill("0.35")
+    assert column(page, "entities", 4) == ["1", "1", "1", "0"]
+
+
+def test_search_ignores_accents_and_steps_across_documents(show, page):
+    texts = ["Łódź and Straße", "Nothing", "\U0001f600 Lo\u0301dz\u0301, or LODZ"]
+    show(Document(text, id=f"d{n}") for n, text in enumerate(texts))
+
+    def step(key="Enter"):
+        page.press("#search", key)
+        return page.title(), page.inner_text(".match.current")
+
+    # Set without an event, so that only Enter starts the search.
+    write = partial(page.locator("#search").evaluate, "(field, query) => (field.value = query)")
+    write("lodź")
+    places = [("d0", "Łódź"), ("d2", "Lo\u0301dz\u0301"), ("d2", "LODZ"), ("d0", "Łódź")]
+    assert [step() for _ in places] == places
+    assert step("Shift+Enter") == ("d2", "LODZ")
+    write("strasse")
+    assert step() == ("d0", "Straße")
+
+
+def test_the_page_around_the_frame_can_mark_an_answer(page):
+    page.set_content(STORY._repr_html_())
+    frame = page.frame_locator("iframe")
+    frame.locator("#app").wait_for()
+    span = {"start": len(TEXT) - 21, "end": len(TEXT) - 1}
+    message = {"spanwise": "mark", "spans": [span], "label": "Answer"}
+    page.evaluate("(message) => frames[0].postMessage(message, '*')", message)
+    assert frame.locator(".outside").inner_text() == "works for Acme Mills"
+    assert frame.locator("#subject").inner_text() == "Answer"
+
+
+# Each text in sight that is cut off, or whose contrast is below WCAG's 4.5.
+UNREADABLE = """() => {
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  function luminance(colours) {
+    for (const colour of colours) (canvas.fillStyle = colour), canvas.fillRect(0, 0, 1, 1);
+    const [r, g, b] = Array.from(canvas.getImageData(0, 0, 1, 1).data, (value) =>
+      value < 11 ? value / 3294.6 : ((value / 255 + 0.055) / 1.055) ** 2.4);
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+  }
+  const layers = (node) =>
+    node ? [...layers(node.parentElement), getComputedStyle(node).backgroundColor] : [];
+  const hasText = (node) => [...node.childNodes].some(({ data }) => data?.trim());
+  const nodes = [...document.querySelectorAll("#app *")].filter((node) => node.checkVisibility());
+  return nodes.filter((node) => {
+    const cut = node.matches("th, td:not(.excerpt), h1, button, #status, #top, #tabs");
+    if (cut && node.clientWidth && node.scrollWidth > node.clientWidth + 1) return true;
+    const back = hasText(node) && luminance(layers(node));
+    return back && [null, "::after"].some((part) => {
+      const front = luminance([getComputedStyle(node, part).color]);
+      return Math.max(front / back, back / front) < 4.5;
+    });
+  }).map((node) => node.textContent);
+}"""
+
+
+def test_all_is_readable_at_both_widths_and_in_both_themes(show, page):
+    label = "located in the administrative territorial entity"
+    long = replace(deal().relations[1], label=label, review="accepted")
+    show([replace(deal(name="reports/2021/acquisitions.txt"), relations=[long]), STORY])
+    page.keyboard.type("j")
+    page.get_by_role("button", name="Mentions").click()
+    for width in (1300, 360):
+        page.set_viewport_size({"width": width, "height": 740})
+        if width < 760:
+            page.click("[data-tab=relations]")
+        for _ in ("one theme", "the other"):
+            page.keyboard.type("t")
+            assert page.evaluate(UNREADABLE) == []
+    assert relations(page) == [label]

@@ -17,10 +17,12 @@ from spanwise.view.viewer.vocabulary import Vocabulary
 
 # Joined in this order into one scope, because a page of one file cannot import modules.
 _SCRIPTS = (
-    "dom offsets palette vocabulary documents search filter text table columns subgraph layout "
-    "labels graph status spans edits history saving picker choices editor review actions controls "
-    "host app"
+    "dom offsets palette vocabulary documents search filter "
+    "blocks selection text table columns subgraph layout labels graph panes status "
+    "spans edits history saving picker choices editor relation-commands entity-commands "
+    "review actions controls host app"
 )
+_STYLES = "page corrections phone"
 
 
 def write_page(
@@ -57,7 +59,7 @@ def content_security_policy(*, scripts: Iterable[str] = (), styles: Iterable[str
     A frame with `srcdoc` also obeys the policy of the page around it, which can add its own here.
     """
     script_hashes = " ".join(map(_hash, [_library(), _program(), *scripts]))
-    style_hashes = " ".join(map(_hash, [_asset("page.css"), *styles]))
+    style_hashes = " ".join(map(_hash, [_style(), *styles]))
     return (
         f"default-src 'none'; script-src {script_hashes}; style-src {style_hashes}; "
         "base-uri 'none'; form-action 'none'"
@@ -76,7 +78,7 @@ def _frame() -> tuple[str, str]:
     """What comes before the documents, and what comes after."""
     parts = {
         "policy": content_security_policy(),
-        "style": _asset("page.css"),
+        "style": _style(),
         "library": _library(),
         "program": _program(),
     }
@@ -87,6 +89,10 @@ def _frame() -> tuple[str, str]:
 def _library() -> str:
     licence, end, code = _asset("vendor/cytoscape.min.js").partition("*/")
     return re.sub("[\u201c\u201d]", '"', licence) + end + _ascii(code)
+
+
+def _style() -> str:
+    return "".join(_asset(f"{name}.css") for name in _STYLES.split())
 
 
 def _program() -> str:

@@ -3,18 +3,18 @@
 /** Each has a `name`, a `key` and `run`. One that is `unlisted` has no button just now. */
 function actionsFor(app) {
   if (!EDITABLE) return [];
-  const { editor, doc, entity, relation, span, current, review } = app;
+  const { doc, entity, relation, span, current, review } = app;
   const idle = !entity && !relation && !span;
   const mark = {
     name: span ? "Mark" : "Mark words",
     key: "m",
-    run: () => editor.mark(),
+    run: () => markWords(app),
     unlisted: !idle && !span,
   };
   const complete = {
     name: "Nothing is missing",
     key: "c",
-    run: () => editor.toggleComplete(),
+    run: () => toggleComplete(app),
     hint: "You have read the whole text, and added every relation that was missing",
     pressed: doc.complete,
     className: "check",
@@ -24,30 +24,30 @@ function actionsFor(app) {
   const added = relation?.review === "added";
   let own = [];
   if (span) {
-    own = [mark, relation && { name: "Use as evidence", key: "e", run: () => editor.cite() }];
+    own = [mark, relation && { name: "Use as evidence", key: "e", run: () => citeSelection(app) }];
   } else if (relation) {
     own = [
       {
         name: "Accept",
         key: "a",
-        run: () => editor.judge("accept"),
+        run: () => judgeRelation(app, "accept"),
         pressed: isConfirmed(relation),
         className: "good",
       },
       {
         name: added ? "Remove" : "Reject",
         key: "x",
-        run: () => editor.judge("reject"),
+        run: () => judgeRelation(app, "reject"),
         pressed: isRejected(relation),
         className: "bad",
       },
-      { name: "Reverse", key: "r", run: () => editor.reverse() },
-      { name: "Relabel", key: "l", run: () => editor.relabel() },
-      VOCABULARY.details.length && { name: "Set detail", key: "d", run: () => editor.setDetail() },
+      { name: "Reverse", key: "r", run: () => reverseRelation(app) },
+      { name: "Relabel", key: "l", run: () => relabelRelation(app) },
+      VOCABULARY.details.length && { name: "Set detail", key: "d", run: () => setDetail(app) },
       relation.details.length && {
         name: "Drop detail",
         key: "Delete",
-        run: () => editor.dropDetail(),
+        run: () => dropDetail(app),
       },
     ];
   } else if (entity) {
@@ -55,34 +55,34 @@ function actionsFor(app) {
       doc.entities.length > 1 && {
         name: "Relate",
         key: "a",
-        run: () => editor.addRelation(),
+        run: () => addRelation(app),
         hint: "Add a relation from this entity",
       },
-      { name: "Rename", key: "r", run: () => editor.rename() },
-      { name: "Retype", key: "l", run: () => editor.retype() },
+      { name: "Rename", key: "r", run: () => renameEntity(app) },
+      { name: "Retype", key: "l", run: () => retypeEntity(app) },
       doc.entities.length > 1 && {
         name: "Join",
         key: "o",
-        run: () => editor.join(),
+        run: () => joinEntity(app),
         hint: "It is one with another entity",
       },
       onMention &&
         entity.mentions.length > 1 && {
           name: "Split",
           key: "s",
-          run: () => editor.split(),
+          run: () => splitEntity(app),
           hint: "This mention is of another entity",
         },
       onMention && {
         name: "Unmark",
         key: "x",
-        run: () => editor.unmark(),
+        run: () => unmarkMention(app),
         hint: "These words are no mention",
       },
       entity.mentions.length > 1 && {
-        name: "Remove",
+        name: "Remove all",
         key: "Delete",
-        run: () => editor.remove(),
+        run: () => removeEntity(app),
         hint: "Remove the entity, with all its mentions",
       },
     ];

@@ -2,6 +2,7 @@
 
 class App {
   filter = new Filter();
+  panes = new Panes();
   picker = new Picker();
   editor = new Editor(this);
   review = new Review(this);
@@ -19,18 +20,18 @@ class App {
   documentTable = new Table(byId("documents-pane"), (stored) => this.open(stored), 48);
 
   query = "";
-  tab = "graph";
   entity = null;
   relation = null;
   places = []; // the spans that "next" and "previous" go through
   current = null;
   span = null; // the words that the user has selected in the text
-  outside = { spans: [], label: "" }; // what the page around the frame has marked
+  outside = null; // what the page around the frame has marked
 
   constructor() {
     bindControls(this);
     byId("documents-pane").hidden = DOCUMENTS.length < 2;
-    if (DOCUMENTS.length > 1) byId("search").placeholder = "Search all documents";
+    if (DOCUMENTS.length > 1 && innerWidth > 1000)
+      byId("search").placeholder = "Search all documents";
     this.documentTable.setColumns(documentColumns(this.filter));
     this.documentTable.setRows(DOCUMENTS, DOCUMENTS.length, "");
     this.open(DOCUMENTS[0]);
@@ -45,7 +46,9 @@ class App {
     this.stored = stored;
     this.#load();
     const title = DOCUMENTS.length > 1 ? stored.title : (stored.summary.id ?? "spanwise");
-    document.title = byId("title").textContent = printable(title);
+    document.title = printable(title);
+    byId("title").replaceChildren(...breakable(title));
+    this.outside = { spans: [], label: "" };
     this.text.open(this.doc);
     this.documentTable.select(stored);
     this.#startAfresh();
@@ -73,8 +76,8 @@ class App {
     this.picker.close();
     byId("threshold").hidden = doc.mentions.every(unscored) && doc.relations.every(unscored);
     byId("graph-key").hidden = doc.relations.every(unscored);
-    this.#arrangePanes();
-    this.#drawLegend();
+    this.panes.arrange(doc);
+    drawLegend(doc, this.filter.hiddenLabels, () => this.#refilter());
     this.entityTable.setColumns(entityColumns(doc, this.filter));
     this.relationTable.setColumns(relationColumns(doc, this.filter));
   }
@@ -163,50 +166,6 @@ class App {
     if (mention) this.pickEntity(mention.entity, mention);
   }
 
-  enlarge(on = !byId("panes").classList.contains("enlarged")) {
-    const enlarged = on && this.doc.relations.length > 0;
-    byId("enlarge").ariaPressed = byId("panes").classList.toggle("enlarged", enlarged);
-  }
-
-  showTab(name) {
-    this.tab = name;
-    byId("panes").classList.toggle("only-text", name === "text");
-    for (const button of byId("tabs").children) {
-      const chosen = button.dataset.tab === name;
-      button.ariaPressed = byId(`${button.dataset.tab}-pane`).classList.toggle("chosen", chosen);
-    }
-  }
-
-  #arrangePanes() {
-    const noRelations = !this.doc.relations.length;
-    const noText = !this.doc.text && !noRelations;
-    byId("graph-pane").hidden = byId("relations-pane").hidden = noRelations;
-    byId("text-pane").hidden = noText;
-    byId("panes").classList.toggle("no-relations", noRelations);
-    byId("panes").classList.toggle("no-text", noText);
-    if (noRelations) this.enlarge(false);
-    for (const tab of byId("tabs").children) tab.hidden = byId(`${tab.dataset.tab}-pane`).hidden;
-    this.showTab(byId(`${this.tab}-pane`).hidden ? "entities" : this.tab);
-  }
-
-  #drawLegend() {
-    const { hiddenLabels } = this.filter;
-    const used = new Set(this.doc.entities.map(({ label }) => label));
-    const labels = this.doc.untyped ? [] : [...LOOKS.keys()].filter((label) => used.has(label));
-    const buttons = labels.map((label) => {
-      const button = element("button", {}, swatch(LOOKS.get(label)), isolated(label));
-      button.title = `Show or hide ${printable(label)}`;
-      button.ariaPressed = !hiddenLabels.has(label);
-      button.onclick = () => {
-        if (!hiddenLabels.delete(label)) hiddenLabels.add(label);
-        button.ariaPressed = !hiddenLabels.has(label);
-        this.#refilter();
-      };
-      return button;
-    });
-    byId("legend").replaceChildren(...buttons);
-  }
-
   #startAfresh() {
     this.entity = this.relation = null;
     this.matches = this.filter.pattern ? matchesOf(this.filter.pattern, this.doc.text) : [];
@@ -254,19 +213,13 @@ class App {
     const entities = counted(endsOf(shown).size, "entity", "entities");
     byId("graph-pane").querySelector(".count").textContent = `${entities} with relations`;
     byId("graph-note").hidden = fitsGraph(doc.relations);
-    byId("graph-note").textContent = this.#graphNote(shown, listed);
+    byId("graph-note").textContent = graphNote(
+      shown,
+      listed,
+      entity ? " of this entity" : filter.pattern ? " found" : "",
+    );
     graph.draw(drawn, corrected);
     graph.show({ kept, stressed: stressed && new Set(stressed), entity, relation });
-  }
-
-  #graphNote(shown, listed) {
-    const which = this.entity ? " of this entity" : this.filter.pattern ? " found" : "";
-    const all = `${counted(listed.length, "relation")}${which}`;
-    if (shown.length === listed.length) return `Showing ${all}.`;
-    return (
-      `Showing ${formatNumber(shown.length)} of ${all}, among the best-connected entities. ` +
-      "Select or search to see others."
-    );
   }
 
   #findPlaces(listed) {

@@ -113,16 +113,21 @@ function documentColumns(filter) {
   function detail({ summary: { text }, record: { entities, relations } }) {
     const match = filter.pattern?.exec(text);
     if (match) return inContext(text, { start: match.index, end: match.index + match[0].length });
-    const reviewed = relations.filter(({ review }) => review).length;
-    if (reviewed)
-      return [`${formatNumber(reviewed)} of ${formatNumber(relations.length)} reviewed`];
+    const proposed = relations.filter(({ review }) => review !== "added");
+    const reviewed = proposed.filter(({ review }) => review).length;
+    if (reviewed) return [`${formatNumber(reviewed)} of ${formatNumber(proposed.length)} reviewed`];
     const found = counted(entities.length, "entity", "entities");
     return [relations.length ? `${found}, ${counted(relations.length, "relation")}` : found];
   }
   const done = () =>
     element("span", { className: "sign accepted", title: "Nothing is missing" }, "✓");
   const cell = (stored) => [
-    element("div", {}, stored.record.complete ? done() : "", isolated(stored.title)),
+    element(
+      "div",
+      {},
+      stored.record.complete ? done() : "",
+      element("bdi", {}, ...breakable(stored.title)),
+    ),
     element("div", { className: filter.pattern ? "quiet excerpt" : "quiet" }, ...detail(stored)),
   ];
   return [{ title: "Document", cell, hint: ({ title }) => printable(title) }];

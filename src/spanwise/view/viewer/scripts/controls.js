@@ -17,7 +17,7 @@ function bindControls(app) {
     "zoom-in": [() => graph.zoom(1.4), "+", "="],
     "zoom-out": [() => graph.zoom(1 / 1.4), "-"],
     fit: [() => graph.fit(), "0"],
-    enlarge: [() => app.enlarge(), "g"],
+    enlarge: [() => app.panes.enlarge(), "g"],
     theme: [() => setTheme(document.documentElement.dataset.theme !== "dark"), "t"],
     "show-help": [() => help.showModal(), "?"],
     "close-help": [() => help.close()],
@@ -77,6 +77,8 @@ function bindControls(app) {
     action(event);
   });
 
+  document.addEventListener("pointerdown", () => notify());
+
   let typing, selecting;
   search.oninput = () => {
     clearTimeout(typing);
@@ -90,7 +92,7 @@ function bindControls(app) {
   byId("score").oninput = ({ target }) => app.setMinScore(target.valueAsNumber);
   for (const tab of byId("tabs").children) {
     tab.onclick = () => {
-      app.showTab(tab.dataset.tab);
+      app.panes.showTab(tab.dataset.tab);
       if (app.current) app.text.reveal();
     };
   }

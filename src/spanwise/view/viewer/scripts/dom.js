@@ -31,6 +31,12 @@ function printable(text, limit = 300) {
 /** A user's string, kept from reordering its neighbours if it runs right to left. */
 const isolated = (text) => element("bdi", {}, printable(text));
 
+/** A name that may wrap where a path divides. */
+const breakable = (text) =>
+  printable(text)
+    .split(/(?<=[/\\_])/)
+    .flatMap((part) => [part, element("wbr")]);
+
 const quoted = (text) => element("q", {}, element("bdi", {}, printable(text, 80)));
 
 /** Bring a node into sight. `scrollIntoView` would move a notebook around the page too. */

@@ -1,4 +1,4 @@
-// The commands that correct a document. Each asks what it needs, makes an edit and says so.
+// Makes, undoes and redoes edits, and shows and says what each did.
 
 const EDIT_NAMES = {
   accept: "accepting a relation",
@@ -29,197 +29,6 @@ class Editor {
     if (EDITABLE) this.history.restore();
   }
 
-  /** A second press takes the verdict back, except in a review, which moves on instead. */
-  judge(kind) {
-    const { relation, review } = this.#app;
-    const stands = kind === "accept" ? isConfirmed(relation) : isRejected(relation);
-    const edit = { relation: relation.key };
-    if (!stands) {
-      const verb =
-        kind === "accept" ? "Accepted" : relation.review === "added" ? "Removed" : "Rejected";
-      this.#apply({ kind, ...edit }, [`${verb} `, ...namedRelation(relation)]);
-    } else if (!review.isOn && relation.review !== "added") {
-      this.#apply({ kind: "reopen", ...edit }, ["Took back the verdict"]);
-    }
-    if (review.isOn) review.advance();
-  }
-
-  reverse() {
-    const { key, head, tail, label } = this.#app.relation;
-    this.#state(
-      { kind: "reverse", relation: key },
-      { head: tail.key, tail: head.key, label },
-      "Reversed",
-    );
-  }
-
-  async relabel() {
-    const { key, head, tail, label } = this.#app.relation;
-    const chosen = await this.#askRelation(head, tail, label);
-    if (!chosen) return;
-    const fact = { head: head.key, tail: tail.key, label: chosen.label };
-    this.#state({ kind: "relabel", relation: key, ...chosen }, fact, "Relabelled");
-  }
-
-  async addRelation() {
-    const { entity: head, current, doc } = this.#app;
-    const other = await this.#askEntity(["Relate ", quoted(head.name), " to"], [head]);
-    const chosen = other && (await this.#askRelation(head, other.entity));
-    if (!chosen) return;
-    const tails = other.mention ? [other.mention] : other.entity.mentions;
-    const evidence = evidenceFor(doc.text, head.mentions, tails, current);
-    const fact = { head: head.key, tail: other.entity.key, ...chosen, evidence };
-    this.#state({ kind: "add", fact }, fact, "Added");
-  }
-
-  cite() {
-    const { relation, span } = this.#app;
-    this.#apply({ kind: "cite", relation: relation.key, evidence: [span] }, [
-      "Changed the evidence",
-    ]);
-  }
-
-  async setDetail() {
-    const { relation, picker } = this.#app;
-    const name = await picker.ask({
-      title: "Which detail?",
-      options: () => VOCABULARY.details.map((value) => ({ nodes: [isolated(value)], value })),
-    });
-    const value =
-      name &&
-      (await this.#askEntity(["The ", quoted(name), " is"], [relation.head, relation.tail]));
-    if (!value) return;
-    this.#apply({ kind: "detail", relation: relation.key, name, value: value.entity.key }, [
-      "Set ",
-      quoted(name),
-    ]);
-  }
-
-  async dropDetail() {
-    const { relation, picker } = this.#app;
-    const options = () =>
-      relation.details.map((detail) => ({ nodes: namedDetail(detail), value: detail.name }));
-    const name = await picker.ask({ title: "Remove which detail?", options });
-    if (name)
-      this.#apply({ kind: "detail", relation: relation.key, name, value: null }, [
-        "Removed ",
-        quoted(name),
-      ]);
-  }
-
-  async mark() {
-    const { doc, picker, span, current } = this.#app;
-    const options = placeChoices(doc, current?.start ?? 0);
-    const empty = "Type them as they stand in the text, or select them there.";
-    const found = span
-      ? [span]
-      : await picker.ask({ title: "Mark which words?", placeholder: "Words", options, empty });
-    if (!found) return;
-    const words = spellingOf(doc.text, found[0]);
-    const owner = await picker.ask({
-      title: [quoted(words), " is"],
-      placeholder: "A type or an entity",
-      options: ownerChoices(doc, found[0]),
-      fromEntity: (entity) => ({ entity }),
-    });
-    if (!owner) return;
-    const spans = found.map(({ start, end }) => ({ start, end, kind: kindOf(words) }));
-    this.#assign("mark", spans, owner, ["Marked ", quoted(words)]);
-  }
-
-  async split() {
-    const { doc, picker, entity, current } = this.#app;
-    const parts = partChoices(doc.text, current);
-    const title = ["Split from ", quoted(entity.name)];
-    const part =
-      parts.length > 1 ? await picker.ask({ title, options: () => parts }) : parts[0].value;
-    if (!part) return;
-    const others = entityChoices(doc, { near: current, except: [entity] });
-    const fresh = { nodes: ["A new entity"], value: { label: entity.label } };
-    const owner = await picker.ask({
-      title: [
-        "Move ",
-        part.length > 1 ? counted(part.length, "mention") : quoted(spellingOf(doc.text, current)),
-        " to",
-      ],
-      placeholder: "An entity",
-      options: (typed) => (typed ? others(typed) : [fresh, ...others(typed)]),
-      fromEntity: (other) => other !== entity && { entity: other },
-    });
-    if (!owner) return;
-    const spans = part.map(({ start, end, kind }) => ({ start, end, kind }));
-    this.#assign("split", spans, owner, [
-      `Split ${counted(spans.length, "mention")} from `,
-      quoted(entity.name),
-    ]);
-  }
-
-  async rename() {
-    const { entity, picker } = this.#app;
-    const names = [entity.name, ...entity.aliases];
-    const options = (typed) =>
-      (typed && typed !== entity.name ? [typed] : names).map((value) => ({
-        nodes: [isolated(value)],
-        value,
-      }));
-    const name = await picker.ask({
-      title: "Rename to",
-      placeholder: "A name",
-      value: entity.name,
-      options,
-    });
-    if (!name || name === entity.name) return;
-    this.#apply({ kind: "rename", entity: entity.key, name }, ["Renamed to ", quoted(name)]);
-  }
-
-  async retype() {
-    const { entity, picker } = this.#app;
-    const options = typeChoices({ except: entity.label });
-    const chosen = await picker.ask({
-      title: ["The type of ", quoted(entity.name)],
-      placeholder: "A type",
-      options,
-    });
-    if (!chosen) return;
-    this.#apply({ kind: "retype", entity: entity.key, ...chosen }, [
-      "Changed the type to ",
-      quoted(chosen.label),
-    ]);
-  }
-
-  async join() {
-    const { entity } = this.#app;
-    const other = await this.#askEntity([quoted(entity.name), " is the same as"], [entity]);
-    if (!other) return;
-    const edit = { kind: "join", from: entity.key, entity: other.entity.key };
-    this.#apply(edit, ["Joined with ", quoted(other.entity.name)], { countLosses: true });
-  }
-
-  unmark() {
-    const { doc, entity, current } = this.#app;
-    const edit = {
-      kind: "unmark",
-      entity: entity.key,
-      span: { start: current.start, end: current.end },
-    };
-    this.#apply(edit, ["Unmarked ", quoted(spellingOf(doc.text, current))], { countLosses: true });
-  }
-
-  remove() {
-    const { entity } = this.#app;
-    this.#apply({ kind: "remove", entity: entity.key }, ["Removed ", quoted(entity.name)], {
-      countLosses: true,
-    });
-  }
-
-  toggleComplete() {
-    const complete = !this.#app.doc.complete;
-    const note = complete
-      ? "Training will take a relation that is not listed as false"
-      : "Relations may be missing";
-    this.#apply({ kind: "complete", complete }, [note], { focus: focusOf(this.#app) });
-  }
-
   /** `way` is "undo" or "redo". */
   travel(way) {
     const step = this.history[way]();
@@ -233,32 +42,8 @@ class Editor {
     notify(`${way === "undo" ? "Undid" : "Redid"} ${EDIT_NAMES[edit.kind]}`);
   }
 
-  #askEntity(title, except) {
-    const { doc, picker, current } = this.#app;
-    return picker.ask({
-      title,
-      placeholder: "Type a name, or click the entity",
-      options: entityChoices(doc, { near: current ?? except[0].mentions[0], except }),
-      fromEntity: (entity, mention) => !except.includes(entity) && { entity, mention },
-    });
-  }
-
-  #askRelation(head, tail, except) {
-    const title = [isolated(head.name), " → ? → ", isolated(tail.name)];
-    return this.#app.picker.ask({
-      title,
-      placeholder: "A relation",
-      options: relationChoices(except),
-    });
-  }
-
-  #assign(kind, spans, { entity, label }, note) {
-    const edit = { kind, spans, label, entity: entity?.key ?? this.#app.stored.record.nextEntity };
-    this.#apply(edit, note, { focus: { entity: edit.entity, place: spans[0] }, countLosses: true });
-  }
-
   /** Make an edit that states a fact, and select the relation that has it. */
-  #state(edit, fact, verb) {
+  state(edit, fact, verb) {
     const { stored } = this.#app;
     this.history.apply(stored, edit);
     this.#app.refresh({
@@ -267,7 +52,8 @@ class Editor {
     this.#report([verb]);
   }
 
-  #apply(edit, note, { focus, countLosses } = {}) {
+  /** Make an edit, and say `note`. The selection stays, unless there is another `focus`. */
+  apply(edit, note, { focus, countLosses } = {}) {
     const { stored, current } = this.#app;
     const before = stored.record.relations.length;
     this.history.apply(stored, edit);

@@ -25,8 +25,8 @@ class Review {
     const app = this.#app;
     this.isOn = !this.isOn;
     app.relationTable.sortBy(this.isOn ? "Score" : null);
-    if (this.isOn) this.#tab = app.tab;
-    app.showTab(this.isOn ? "text" : this.#tab);
+    if (this.isOn) this.#tab = app.panes.tab;
+    app.panes.showTab(this.isOn ? "text" : this.#tab);
     if (this.isOn) this.begin();
     else app.pick();
   }

@@ -18,6 +18,10 @@ function drawStatus(app) {
   byId("subject").replaceChildren(...subjectOf(app));
   byId("verdict").replaceChildren(...(relation && !span ? verdictOf(relation) : []));
   byId("position").textContent = span ? "" : positionOf(app);
+  byId("status").classList.toggle(
+    "idle",
+    app.noun === "place" && !places.length && !span && !app.review.isOn,
+  );
   byId("stepper").hidden = !lit.size && !filter.pattern && !span && places.length < 2;
   byId("next").hidden = byId("previous").hidden =
     Boolean(span) || (places.length < 2 && !app.stepsAcross);

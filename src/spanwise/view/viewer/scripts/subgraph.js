@@ -46,3 +46,12 @@ function groupIntoEdges(relations) {
   }
   return [...edges.values()];
 }
+
+function graphNote(shown, listed, which) {
+  const all = `${counted(listed.length, "relation")}${which}`;
+  if (shown.length === listed.length) return `Showing ${all}.`;
+  return (
+    `Showing ${formatNumber(shown.length)} of ${all}, among the best-connected entities. ` +
+    "Select or search to see others."
+  );
+}

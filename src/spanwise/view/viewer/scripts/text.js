@@ -1,40 +1,8 @@
 // The text, in blocks. A block is plain until it nears the window, and is then painted with marks.
 
-const BLOCK_LENGTH = 3000;
 const TICKS = 150;
 const NOTE_ROOM = 44; // pixels at the bottom that a passing note may cover
-const BREAKS = [/\n\s*\n/g, /\n/g, /[.!?。]\s*/g, /\s+/g, /[^\udc00-\udfff](?![\udc00-\udfff])/g];
 const SPECIAL = new RegExp(`(\\r\\n|\\n|${UNSAFE.source})`, "u");
-
-/** Where blocks start: at each page, and at the best break within reach. */
-function blockStarts({ text, pages }) {
-  const starts = [];
-  let start = 0;
-  for (const limit of [...pages, text.length]) {
-    while (start < Math.min(limit, text.length)) {
-      starts.push(start);
-      const from = start + BLOCK_LENGTH;
-      if (from + BLOCK_LENGTH >= limit) {
-        start = limit;
-        continue;
-      }
-      const reach = text.slice(from, from + BLOCK_LENGTH);
-      const found = BREAKS.map((pattern) => reach.matchAll(pattern).next().value).find(Boolean);
-      start = from + (found ? found.index + found[0].length : 0);
-    }
-  }
-  return starts;
-}
-
-/** The width at which prose was wrapped, as in a plain-text book, or 0 if its lines are meant. */
-function wrappedWidth(text) {
-  const lines = text.slice(0, 50_000).split("\n");
-  const lengths = lines.map((line) => line.length).sort((a, b) => a - b);
-  const width = lengths[Math.floor(0.9 * lengths.length)];
-  const full = lines.filter((line, at) => line.length > 0.7 * width && lines[at + 1]?.trim());
-  const open = full.filter((line) => /\p{L},?\s*$/u.test(line) && line.split(" ").length > 6);
-  return width >= 50 && width <= 130 && open.length > Math.max(1, full.length / 2) ? width : 0;
-}
 
 class TextView {
   #root = byId("text");
@@ -89,26 +57,8 @@ class TextView {
 
   /** The whole words that the user has selected, or null. */
   selectedSpan() {
-    const selection = getSelection();
-    if (selection.isCollapsed || !this.#root.contains(selection.anchorNode)) return null;
-    const range = selection.getRangeAt(0);
-    const walker = document.createTreeWalker(this.#root, NodeFilter.SHOW_TEXT);
-    const nodes = [];
-    if (this.#spanOf.has(range.startContainer))
-      nodes.push((walker.currentNode = range.startContainer));
-    while (walker.nextNode() && range.comparePoint(walker.currentNode, 0) <= 0) {
-      if (range.intersectsNode(walker.currentNode)) nodes.push(walker.currentNode);
-    }
-    if (!nodes.length) return null;
-    // An escape is longer than the character that it shows.
-    const offset = (node, into) => {
-      const { start, end } = this.#spanOf.get(node);
-      return into === node.length ? end : Math.min(start + into, end);
-    };
-    const [first, last] = [nodes[0], nodes.at(-1)];
-    const start = offset(first, first === range.startContainer ? range.startOffset : 0);
-    const end = offset(last, last === range.endContainer ? range.endOffset : last.length);
-    return wholeWords(this.#doc.text, { start, end });
+    const span = selectionIn(this.#root, this.#spanOf);
+    return span && wholeWords(this.#doc.text, span);
   }
 
   /** `marks` has `keeps`, `lit`, `evidence`, `outside`, `matches`, `places` and `current`. */
@@ -127,8 +77,15 @@ class TextView {
     for (const block of this.#blocks.slice(Math.max(0, at - 1), at + 2)) this.#paint(block);
     const node = this.#blocks[at]?.node;
     if (!node) return;
-    const target = (node.querySelector(".current") ?? node).getBoundingClientRect();
     const view = this.#root.getBoundingClientRect();
+    const { top, bottom } = (node.querySelector(".current") ?? node).getBoundingClientRect();
+    // The evidence after it comes into view too, if there is room.
+    const ends = Array.from(
+      node.querySelectorAll(".evidence"),
+      (each) => each.getBoundingClientRect().bottom,
+    );
+    const lowest = Math.max(bottom, ...ends.filter((end) => end - top < view.height - NOTE_ROOM));
+    const target = { top, bottom: lowest, height: lowest - top };
     if (target.top >= view.top && target.bottom <= view.bottom - NOTE_ROOM) return;
     this.#root.scrollTop += target.top - view.top - Math.max(8, (view.height - target.height) / 3);
   }
