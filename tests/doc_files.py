@@ -83,6 +83,7 @@ def _contents():
     return {
         "new.txt notes.txt texts/a.txt reports/a.txt my-texts/a.txt": TEXT,
         "texts/b.txt reports/b.txt": "Charles Babbage was born in London.\n",
+        "aliases.csv": "name,alias\nAugusta Ada King,Ada Lovelace\n",
         "questions.jsonl": _lines([{"id": 1, "question": "Who wrote a book?", "text": TEXT}]),
         "my-texts/chains.jsonl": _lines(toy_story(n).to_dict() for n in range(60)),
         "mine.jsonl held-back.jsonl": _lines(map(toy_document, range(12))),

@@ -1,12 +1,15 @@
+import csv
 import json
+from dataclasses import replace
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanwise import Document, Entity, Mention, Relation, Span, SpanwiseWarning, merge
+from spanwise import DataError, Document, Entity, Mention, Relation, Span, SpanwiseWarning, merge
 
-from detailed import deals
+from detailed import deal, deals
 from helpers import toy_document, write_jsonl
 
 
@@ -44,6 +47,17 @@ def naming(name, label, *chains, relations=()):
         ("LOC", "the United States|U.S.", "US", True),
         ("LOC", "New York|York", "York", False),
         ("ORG", "Acme, Inc.", "Acme", True),
+        ("ORG", "Acme Mills Co., Ltd.", "Acme Mills & Company", True),
+        ("ORG", "Goldman Sachs Group", "Goldman", True),
+        ("company", "Ford Motor Company", "Ford", True),
+        ("ORG", "Wall Street Journal", "WSJ", True),
+        ("ORG", "Social Awareness Party", "Sap", False),
+        ("ORG", "General Motors", "GM", False),
+        ("ORG", "General Motors", "General", False),
+        ("ORG", "Ford Foundation", "Ford", False),
+        ("ORG", "Acme Home Video", "Acme", False),
+        ("ORG", "Apple Records", "Apple Inc.", False),
+        ("LOC", "Kansas City", "Kansas", False),
         ("MISC", "C++", "C#", False),
         ("TIME", "May 1895", "May 1895", True),
         ("TIME", "Tuesday", "Tuesday", False),
@@ -60,6 +74,8 @@ def test_types_ambiguous_acronyms_and_surnames_of_an_own_type_stay_apart():
     cases = [
         [("LOC", "Georgia"), ("ORG", "Georgia")],
         [("ORG", "Air Base Club|ABC"), ("ORG", "All Books Co-op|ABC"), ("ORG", "ABC")],
+        [("ORG", "Deutsche Bank"), ("ORG", "Deutsche Post"), ("ORG", "Deutsche")],
+        [("ORG", "Manchester United"), ("LOC", "Manchester"), ("ORG", "Manchester")],
         [("poet", "Ana Berg"), ("poet", "Berg"), ("poet", "Berg")],
     ]
     for case in cases:
@@ -114,3 +130,126 @@ def test_each_source_keeps_its_details(cli, tmp_path):
     assert dates == [{"entity": names.index("May 2021"), "score": 0.6}] * 3
     assert (causes["count"], list(causes["sources"][0])) == (3, ["document", "evidence"])
     assert merge(deals()).to_networkx().edges[0, 1, "acquired"]["sources"] == acquired["sources"]
+
+
+def names(graph):
+    return sorted(node.name for node in graph.entities)
+
+
+@given(st.permutations(["Acme", "Acme Mills", "Acme Mills Group"]))
+def test_three_lengths_of_one_name_are_one_company(order):
+    assert names(merge(naming(name, "ORG", name) for name in order)) == ["Acme Mills Group"]
+
+
+def test_a_document_that_tells_a_short_name_from_a_long_one_is_believed():
+    documents = [naming("a", "ORG", "Sony", "Sony Music"), naming("b", "ORG", "Sony")]
+    assert names(merge(documents)) == ["Sony", "Sony Music"]
+
+
+def test_the_flags_choose_sources_relations_and_entities(cli, tmp_path):
+    unsure = [replace(r, score=0.3) for r in deal().relations]
+    accepted = [replace(r, review="accepted") for r in unsure]
+    documents = [deal(), replace(deal(name="b"), relations=unsure)]
+    documents.append(replace(deal("$6 million", "c"), relations=accepted))
+    path = write_jsonl(tmp_path / "a.jsonl", [document.to_dict() for document in documents])
+    flags = ["--min-score", 0.9, "--relation", "Acquired", "--relation", "cause", "--no-isolated"]
+    result = cli("merge", path, *flags)
+    graph = json.loads(result.out)
+    [edge], found = graph["relations"], [node["name"] for node in graph["entities"]]
+    assert found == ["Acme Mills", "Nova Labs", "$5 million", "May 2021", "$6 million"]
+    prices = {s["document"]: found[s["details"]["price"]["entity"]] for s in edge["sources"]}
+    assert prices == {"deal": "$5 million", "c": "$6 million"}
+    assert "no document has the relation 'cause'. did you mean 'causes'" in result.err.lower()
+    assert cli("merge", path, "--min-score", 60).status == 2
+
+
+def test_unnamed_phrases_go_unless_asked_for_renamed_or_a_detail():
+    def as_phrases(document, **renamed):
+        entities = [
+            replace(e, mentions=[replace(e.mentions[0], kind="nominal")], **renamed)
+            if e.name in ("Zorvan", "$5 million")
+            else e
+            for e in document.entities
+        ]
+        return replace(document, entities=entities)
+
+    with pytest.warns(SpanwiseWarning, match="--unnamed: 1"):
+        graph = merge([as_phrases(deal())])
+    assert names(graph) == ["$5 million", "Acme Mills", "May 2021", "Nova Labs", "nausea"]
+    assert len(merge([as_phrases(deal())], unnamed=True).relations) == 2
+    assert len(merge([as_phrases(deal(), name="Zorvan XR")]).relations) == 2
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        b"name,alias\nIBM Corp.,Big Blue\nIBM Corp.,Itty Bitty\n",
+        "Our names\r\n\r\nAlias;Name\r\nbig blue | Itty Bitty ; IBM Corp.\r\n".encode("utf-16"),
+        "name\talias\nBig Blue\tItty Bitty\nIBM Corp.\tBig Blue\n".encode("utf-8-sig"),
+        [["name", "alias"], ["IBM Corp.", "Big Blue"], ["IBM Corp.", "Itty Bitty"]],
+    ],
+    ids=["csv", "excel", "chained", "xlsx"],
+)
+def test_aliases_join_across_types_under_the_users_name(tmp_path, table):
+    path = tmp_path / "aliases"
+    if isinstance(table, bytes):
+        path.write_bytes(table)
+    else:
+        book = openpyxl.Workbook()
+        for row in table:
+            book.active.append(row)
+        book.save(path)
+    documents = [naming("a", "ORG", "IBM"), naming("b", "MISC", "Big Blue")]
+    [node] = merge([*documents, naming("c", "ORG", "Itty Bitty")], aliases=path).entities
+    assert (node.name, node.label) == ("IBM Corp.", "ORG")
+    assert node.aliases == ["Big Blue", "IBM", "Itty Bitty"]
+
+
+def test_aliases_can_keep_apart_and_be_limited_to_a_type(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("name,alias,type\nSony,,\nSony Music,,\nFord Motor,Ford,ORG\n")
+    entities = [("ORG", "Sony"), ("ORG", "Sony Music"), ("PER", "Ford"), ("ORG", "Ford")]
+    documents = [naming(n, *entity) for n, entity in enumerate(entities)]
+    assert names(merge(documents)) == ["Ford", "Ford", "Sony Music"]
+    assert names(merge(documents, aliases=path)) == ["Ford", "Ford Motor", "Sony", "Sony Music"]
+
+
+def test_aliases_within_a_document_leave_no_loop_and_one_source():
+    facts = [(0, 1, 0.9), (0, 2, 0.5), (1, 2, 0.7)]
+    document = naming("a", "ORG", "IBM", "Big Blue", "Lotus", relations=facts)
+    with pytest.warns(SpanwiseWarning, match="two aliases of one entity.*: 1"):
+        [edge] = merge([document], aliases={"Big Blue": "IBM"}).relations
+    assert (edge.score, len(edge.sources)) == (0.7, 1)
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("IBM,Big Blue\nAcme,ACM\n", "must name the columns"),
+        ("", "must name the columns"),
+        ("name,alias\nIBM,Big Blue\n,Itty Bitty\n", "line 3: the alias 'Itty Bitty' has no name"),
+        ("name,alias\nIBM,Blue\nJetBlue,Blue\n", "line 3: 'Blue' is an alias of both"),
+        ("name,alias\nIBM,Blue\nBlue,IBM\n", "each the other's alias"),
+    ],
+)
+def test_a_wrong_table_of_aliases_is_refused(tmp_path, table, cause):
+    (tmp_path / "a.csv").write_text(table)
+    with pytest.raises(DataError, match=cause):
+        merge([deal()], aliases=tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_no_cell_is_longer_than_excel_holds(cli, tmp_path, count):
+    def long(number):
+        document = deal(name=str(number))
+        text = document.text + " 😀" * (20_000 // count)
+        relation = replace(document.relations[0], evidence=[Span(0, len(text))])
+        return replace(document, text=text, relations=[relation]).to_dict()
+
+    path = write_jsonl(tmp_path / "a.jsonl", map(long, range(count)))
+    result = cli("merge", path, "--format", "csv")
+    [row] = csv.DictReader(result.out.splitlines())
+    assert 30_000 < len(row["evidence"].encode("utf-16-le")) // 2 <= 32_767
+    kept = row["evidence"].count("Acme Mills")
+    assert row["evidence"].endswith("[cut]" if count == 1 else f" | [{count - kept} more]")
+    assert (row["count"], "Excel" in result.err) == (str(count), True)

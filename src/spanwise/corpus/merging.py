@@ -1,160 +1,146 @@
-"""Join documents' graphs into one. A wrong join harms more than a missed one, so it is cautious."""
+"""Join documents' graphs into one."""
 
 import hashlib
-import re
-import unicodedata
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
 
-from spanwise.document import UNTYPED, Document
+from spanwise.corpus.aliasing import AliasTable
+from spanwise.corpus.joining import Group, Member, grouped
+from spanwise.corpus.names import name_key
+from spanwise.document import Document, Entity, Relation
 from spanwise.errors import warn
+from spanwise.formats.aliases import Alias, read_aliases
+from spanwise.formats.records import nearest
 from spanwise.graph import Edge, Graph, Node, graph_of
-from spanwise.text.english.pronouns import PERSON_LABELS
-
-_PEOPLE = {*PERSON_LABELS, "people", UNTYPED.lower()}
-_THINGS = {"loc", "location", "gpe", "org", "organization", "organisation", "misc"}
-_TIMES, _NUMBERS = {"time", "date"}, {"num", "number", "value"}
-_TITLES = frozenset(
-    "mr mrs ms miss mx dr doctor prof professor sir dame lord lady madam madame president senator "
-    "governor mayor judge justice general colonel major captain lieutenant sergeant rev reverend "
-    "father sister king queen prince princess aunt uncle st saint sen gov rep gen col capt "
-    "lt sgt hon officer detective inspector agent coach prime minister vice secretary chief "
-    "chairman chancellor admiral commander bishop rabbi imam nurse brother herr frau monsieur "
-    "mme señor señora signor baron count countess duke duchess earl".split()
-)
-# With these a name is still only a surname: "van Gogh", "Smith Jr".
-_PARTICLES = frozenset(
-    "van von de der den da di del della du la le al el bin ibn jr sr o d".split()
-)
-_LEGAL_FORMS = frozenset("inc incorporated ltd limited llc plc gmbh corp corporation co".split())
-
-Key = tuple[str, tuple[str, ...]]  # a label and the words of a name
+from spanwise.runtime.texts import checked_score
 
 
-@dataclass(slots=True)
-class _Group:
-    nodes: list[Node] = field(default_factory=list)
-    members: list[tuple[int, int]] = field(default_factory=list)  # a document's number, an id
-
-
-def merge(documents: Iterable[Document]) -> Graph:
+def merge(
+    documents: Iterable[Document],
+    *,
+    min_score: float | None = None,
+    relations: Iterable[str] | None = None,
+    aliases: str | os.PathLike[str] | Mapping[str, str] | None = None,
+    isolated: bool = True,
+    unnamed: bool = False,
+) -> Graph:
     """One graph from many. Entities join if their type and full name agree, never by a surname.
 
-    A document that is given twice counts once.
+    `min_score` and `relations` (labels or Wikidata ids) choose the edges. `aliases` is a table's
+    path, or {alias: name}. Entities with no edge stay unless `isolated` is false, and those with no
+    name only if `unnamed` is true. A document that is given twice counts once.
     """
-    named: defaultdict[Key, _Group] = defaultdict(_Group)
-    apart: list[_Group] = []
+    wanted, table = _Choice(checked_score(min_score), relations), _alias_table(aliases)
+    entities: list[tuple[Member, Node, bool]] = []
     edges: list[tuple[int, Edge]] = []
+    of_unnamed = 0
+    for number, document in _distinct(documents):
+        named = {entity.id for entity in document.entities if _has_name(entity)}
+        chosen = list(filter(wanted.takes, document.relations))
+        kept = [r for r in chosen if unnamed or {r.head, r.tail} <= named]
+        of_unnamed += len(chosen) - len(kept)
+        staying = named | {detail.entity for r in kept for detail in r.details.values()}
+        graph = graph_of(replace(document, relations=kept))
+        entities += (
+            ((number, node.id), node, node.id in named)
+            for node in graph.entities
+            if unnamed or node.id in staying
+        )
+        edges += ((number, edge) for edge in graph.relations)
+    wanted.warn_of_absent()
+    if of_unnamed:
+        warn(
+            'Relations of unnamed phrases such as "the company", which are left out without '
+            f"--unnamed: {of_unnamed}."
+        )
+    return _assemble(table.regroup(grouped(entities)), edges, isolated=isolated)
+
+
+class _Choice:
+    def __init__(self, min_score: float | None, names: Iterable[str] | None) -> None:
+        names = [names] if isinstance(names, str) else names
+        self._names = None if names is None else {_folded(name): name for name in names}
+        self._min_score, self._seen = min_score or 0, set[str]()
+
+    def takes(self, relation: Relation) -> bool:
+        """A person's word counts for more than a score."""
+        own = [name for name in (relation.label, relation.property) if name]
+        self._seen.update(own)
+        is_sure = relation.review or relation.score is None or relation.score >= self._min_score
+        return bool(is_sure) and (
+            self._names is None or any(_folded(n) in self._names for n in own)
+        )
+
+    def warn_of_absent(self) -> None:
+        seen = set(map(_folded, self._seen))
+        for name in (name for key, name in (self._names or {}).items() if key not in seen):
+            meant = nearest(name, self._seen)
+            warn(
+                f"No document has the relation {name!r}."
+                + f" Did you mean {meant!r}?" * bool(meant)
+            )
+
+
+def _folded(label: str) -> str:
+    return label.strip().casefold().replace("_", " ")
+
+
+def _alias_table(aliases: str | os.PathLike[str] | Mapping[str, str] | None) -> AliasTable:
+    if isinstance(aliases, str | os.PathLike):
+        return AliasTable(read_aliases(Path(aliases).expanduser()))
+    return AliasTable(Alias(name, alias) for alias, name in (aliases or {}).items())
+
+
+def _distinct(documents: Iterable[Document]) -> Iterator[tuple[int, Document]]:
     seen: Counter[bytes] = Counter()
     for number, document in enumerate(documents):
         digest = hashlib.sha256(document.to_json().encode()).digest()
         seen[digest] += 1
-        if seen[digest] > 1:
-            continue
-        graph = graph_of(document if document.id is not None else replace(document, id=number))
-        edges += ((number, edge) for edge in graph.relations)
-        taken = set()  # what one document tells apart stays apart
-        for entity, node in zip(document.entities, graph.entities, strict=True):
-            key, has_name = (
-                _key(node.label, node.name),
-                any(m.kind == "name" for m in entity.mentions),
-            )
-            if has_name and key not in taken and _identifies(key):
-                taken.add(key)
-                group = named[key]
-            else:
-                apart.append(group := _Group())
-            group.nodes.append(node)
-            group.members.append((number, node.id))
+        if seen[digest] == 1:
+            yield number, document if document.id is not None else replace(document, id=number)
     if again := seen.total() - len(seen):
         warn(f"Documents that were given more than once, and count once: {again}.")
-    apart += _split_surnames(named)
-    _join_aliases(named)
-    return _assemble([*named.values(), *apart], edges)
 
 
-def _key(label: str, name: str) -> Key:
-    """Case, accents, full stops, "the" and "Inc." make no difference."""
-    letters = "".join(
-        c for c in unicodedata.normalize("NFKD", name) if not "\u0300" <= c <= "\u036f"
-    )
-    folded = re.sub(r"['\u2019]s$|(?<=\b\w)\.(?=\w\b)", "", letters.casefold()).replace(
-        "&", " and "
-    )
-    if label.lower() not in _THINGS:  # Lloyd-Jones is one surname
-        folded = folded.replace("-", "")
-    words = re.findall(r"[^\s.,'\u2019\"()\u2013-]+", folded)
-    words = words[words[:1] == ["the"] and len(words) > 1 :]
-    if len(words) > 1 and words[-1] in _LEGAL_FORMS and label.lower() not in _PEOPLE:
-        words.pop()
-    return label, tuple(words)
+def _has_name(entity: Entity) -> bool:
+    """In the text, or from a person who renamed it."""
+    words = entity.name.casefold().split()
+    is_renamed = all(mention.text.casefold().split() != words for mention in entity.mentions)
+    return is_renamed or any(mention.kind == "name" for mention in entity.mentions)
 
 
-def _identifies(key: Key) -> bool:
-    """Whether the name would mean the same in another document."""
-    kind, words = key[0].lower(), key[1]
-    if kind in _TIMES:
-        return any(re.fullmatch(r"\d{4}s?", word) for word in words)
-    if kind in _THINGS or kind in _NUMBERS:
-        return bool(words) and kind in _THINGS
-    proper = [word for word in words if word not in _TITLES and word not in _PARTICLES]
-    if kind in _PEOPLE:  # initials identify nobody either
-        return sum(len(word) > 1 or not word.isascii() for word in proper) > 1
-    return len(proper) > 1 or len(proper) == len(words) == 1
-
-
-def _split_surnames(named: dict[Key, _Group]) -> list[_Group]:
-    """A user's own type may be people, so a word that ends a longer name of it stays apart."""
-    ends = {(label, words[-1:]) for label, words in named if len(words) > 1}
-    doubtful = [key for key in named if key in ends and key[0].lower() not in _THINGS | _TIMES]
-    return [
-        _Group([node], [member])
-        for group in map(named.pop, doubtful)
-        for node, member in zip(group.nodes, group.members, strict=True)
-    ]
-
-
-def _join_aliases(named: dict[Key, _Group]) -> None:
-    """A name joins the one entity that has it as an acronym or as an alias of several words."""
-    owners: defaultdict[Key, set[Key]] = defaultdict(set)
-    for key, group in named.items():
-        for alias in (alias for node in group.nodes for alias in node.aliases):
-            other = _key(key[0], alias)
-            if other != key and (len(other[1]) > 1 or alias.isupper()):
-                owners[other].add(key)
-    homes: dict[Key, Key] = {}
-    for key in sorted(owners.keys() & named.keys()):
-        if len(owners[key]) > 1:
-            continue
-        [owner] = owners[key]
-        while owner in homes:
-            owner = homes[owner]
-        documents = [{number for number, _ in named[own].members} for own in (key, owner)]
-        fuller = {own for own in _names(named[key]) if len(own[1]) > len(key[1])}
-        if documents[0].isdisjoint(documents[1]) and fuller <= _names(named[owner]):
-            group, homes[key] = named.pop(key), owner
-            named[owner].nodes += group.nodes
-            named[owner].members += group.members
-
-
-def _names(group: _Group) -> set[Key]:
-    return {_key(node.label, name) for node in group.nodes for name in (node.name, *node.aliases)}
-
-
-def _assemble(groups: list[_Group], edges: list[tuple[int, Edge]]) -> Graph:
-    groups.sort(key=lambda group: min(group.members))
-    ids = {member: index for index, group in enumerate(groups) for member in group.members}
+def _assemble(groups: list[Group], edges: list[tuple[int, Edge]], *, isolated: bool) -> Graph:
+    groups.sort(key=lambda group: min(group.nodes))
+    ids = _numbered(groups)
+    between = [(n, edge) for n, edge in edges if ids[n, edge.head] != ids[n, edge.tail]]
+    if loops := len(edges) - len(between):
+        warn(f"Relations between two aliases of one entity, which are left out: {loops}.")
+    if not isolated:
+        used = {ids[number, end] for number, edge in between for end in _entities_of(edge)}
+        groups = [group for index, group in enumerate(groups) if index in used]
+        ids = _numbered(groups)
     facts: defaultdict[tuple[int, int, str], dict[int, Edge]] = defaultdict(dict)
-    for number, edge in edges:
+    for number, edge in between:
         own = facts[ids[number, edge.head], ids[number, edge.tail], edge.label]
-        own.setdefault(number, _with_new_ids(edge, number, ids))
+        edge = _with_new_ids(edge, number, ids)
+        own[number] = _as_one(own[number], edge) if number in own else edge
     relations = [_edge(head, tail, list(own.values())) for (head, tail, _), own in facts.items()]
     relations.sort(key=lambda edge: (-len(edge.sources), -(edge.score or 0)))
-    return Graph([_node(index, group.nodes) for index, group in enumerate(groups)], relations)
+    return Graph([_node(index, group) for index, group in enumerate(groups)], relations)
 
 
-def _with_new_ids(edge: Edge, number: int, ids: dict[tuple[int, int], int]) -> Edge:
+def _numbered(groups: list[Group]) -> dict[Member, int]:
+    return {member: index for index, group in enumerate(groups) for member in group.nodes}
+
+
+def _entities_of(edge: Edge) -> list[int]:
+    return [edge.head, edge.tail, *(d.entity for s in edge.sources for d in s.details.values())]
+
+
+def _with_new_ids(edge: Edge, number: int, ids: dict[Member, int]) -> Edge:
     """The edge of one document, whose details point at the merged nodes."""
     [source] = edge.sources
     if not source.details:
@@ -163,13 +149,22 @@ def _with_new_ids(edge: Edge, number: int, ids: dict[tuple[int, int], int]) -> E
     return replace(edge, sources=[replace(source, details=details)])
 
 
-def _node(index: int, nodes: list[Node]) -> Node:
-    """It gets the fullest of its sources' names, and of those the commonest."""
-    counts = Counter(node.name for node in nodes)
-    name = max(sorted(counts), key=lambda name: (len(_key("", name)[1]), counts[name]))
+def _as_one(first: Edge, second: Edge) -> Edge:
+    """A document that states a fact under two aliases is still one source."""
+    both = _edge(first.head, first.tail, [first, second])
+    a, b = both.sources
+    evidence = tuple(dict.fromkeys(a.evidence + b.evidence))
+    return replace(both, sources=[replace(a, evidence=evidence, details=b.details | a.details)])
+
+
+def _node(index: int, group: Group) -> Node:
+    """It gets the user's name, or the fullest of its sources' and of those the commonest."""
+    nodes = [group.nodes[member] for member in sorted(group.nodes)]
+    names, labels = Counter(node.name for node in nodes), Counter(node.label for node in nodes)
+    name = group.name or max(sorted(names), key=lambda n: (len(name_key("", n)[1]), names[n]))
     aliases = {alias for node in nodes for alias in (node.name, *node.aliases)} - {name}
     sources = [source for node in nodes for source in node.sources]
-    return Node(index, name, nodes[0].label, sorted(aliases), sources)
+    return Node(index, name, max(sorted(labels), key=labels.__getitem__), sorted(aliases), sources)
 
 
 def _edge(head: int, tail: int, edges: list[Edge]) -> Edge:
