@@ -20,6 +20,8 @@ from spanwise import DataError, read_files
 from spanwise.formats.csv_tables import csv_table
 from spanwise.formats.datasets import DatasetReader
 
+from saved_files import saved
+
 PARAGRAPHS = [
     "Marie Curie was born in Warsaw in 1867. She studied at the Université de Paris, where she "
     "met the physicist Pierre Curie.",
@@ -29,11 +31,6 @@ PARAGRAPHS = [
 TEXT = "\n\n".join(PARAGRAPHS)
 PAGE = """<!doctype html><meta charset="latin1"><title>Home</title><script>a = "<p>Oslo"</script>
 <nav>Lima</nav><div class="menu"><a href=/>Cork</a></div>{}<p hidden>Graz<footer>Pune</footer>"""
-
-
-def saved(save):
-    save(data := io.BytesIO())
-    return data.getvalue()
 
 
 def pdf(*pages, head=None, **options):

@@ -48,7 +48,7 @@ def hyphenated_ends(lines: Sequence[str]) -> dict[int, str]:
     words = set(re.findall(r"\w+(?:-\w+)*", " ".join(lines).lower()))
     sure = {index: _sure_ending(cut, words) for index, cut in cuts.items()}
     # Word processors break no words by default, so there every hyphen is the word's own.
-    breaks_words = "" in sure.values()
+    breaks_words = list(sure.values()).count("") >= len(sure) / 4
     return {
         index: ending if ending is not None else _likely_ending(cuts[index], breaks_words)
         for index, ending in sure.items()
