@@ -150,7 +150,7 @@ async function offerToSave(app) {
     option("JSON Lines", "for train and every command", () => saveDocuments(editor)),
     corrected.length &&
       corrected.length < DOCUMENTS.length &&
-      option("JSON Lines", `only the ${counted(corrected.length, "corrected document")}`, () =>
+      option("JSON Lines", `only the ${formatNumber(corrected.length)} that you corrected`, () =>
         saveDocuments(editor, corrected),
       ),
     option("CSV", "the relations, for a spreadsheet", () => saveCsv(DOCUMENTS)),

@@ -43,15 +43,15 @@ function sidesOf(node) {
 
 function placeLabels(cy) {
   const shown = cy.elements().not(".hidden");
-  const taken = shown
-    .nodes()
-    .not(".faded")
-    .map((node) => {
-      return { ...node.position(), width: node.data("size"), height: node.data("size") };
-    });
+  const boxOf = (node) => ({
+    ...node.position(),
+    width: node.data("size"),
+    height: node.data("size"),
+  });
+  const [taken, faded] = [shown.nodes().not(".faded").map(boxOf), shown.nodes(".faded").map(boxOf)];
   const { x1, x2, y1, y2 } = cy.extent();
-  const isFree = (box) =>
-    !taken.some(
+  const misses = (boxes, box) =>
+    !boxes.some(
       ({ x, y, width, height }) =>
         2 * Math.abs(x - box.x) < width + box.width &&
         2 * Math.abs(y - box.y) < height + box.height,

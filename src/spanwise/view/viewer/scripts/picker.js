@@ -114,16 +114,18 @@ class Picker {
     if (items[at]) scrollWithin(this.#list, items[at]);
   }
 
-  /** Under what it stands beside if there is room, and else above it. */
+  /** Under what it belongs to if there is room; else to its right, clear of the text; else above. */
   #place() {
-    const { top, bottom, left } = (
+    const { top, bottom, left, right } = (
       this.#question.beside ?? byId("actions")
     ).getBoundingClientRect();
     const { style, offsetWidth } = this.#root;
     const below = innerHeight - bottom >= Math.min(240, top);
-    style.left = `${Math.max(8, Math.min(left + 8, innerWidth - offsetWidth - 8))}px`;
+    const aside = !below && innerWidth - right >= offsetWidth + 16;
+    const floor = aside ? bottom : top;
+    style.left = `${Math.max(8, Math.min((aside ? right : left) + 8, innerWidth - offsetWidth - 8))}px`;
     style.top = below ? `${bottom + 4}px` : "auto";
-    style.bottom = below ? "auto" : `${innerHeight - top + 4}px`;
-    style.maxHeight = `${Math.min(380, (below ? innerHeight - bottom : top) - 12)}px`;
+    style.bottom = below ? "auto" : `${innerHeight - floor + 6}px`;
+    style.maxHeight = `${Math.min(380, (below ? innerHeight - bottom : floor) - 12)}px`;
   }
 }

@@ -25,6 +25,7 @@ class Review {
     const app = this.#app;
     this.isOn = !this.isOn;
     app.relationTable.sortBy(this.isOn ? "Score" : null);
+    byId("panes").classList.toggle("reviewing", this.isOn);
     if (this.isOn) this.#tab = app.panes.tab;
     app.panes.showTab(this.isOn ? "text" : this.#tab);
     if (this.isOn) this.begin();

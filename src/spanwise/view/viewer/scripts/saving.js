@@ -104,7 +104,7 @@ function csvCell(value) {
     .replace(/[\ud800-\udfff\ufffe\uffff]/gu, (character) => escaped(character, "u", 4))
     .replace(/^[=+@-]/, "'$&");
   const cut =
-    line.length > LONGEST_CELL ? `${line.slice(0, LONGEST_CELL - 1).toWellFormed()}…` : line;
+    line.length > LONGEST_CELL ? `${line.slice(0, LONGEST_CELL - 6).toWellFormed()} [cut]` : line;
   return `"${cut.replaceAll('"', '""')}"`;
 }
 

@@ -68,5 +68,5 @@ function invitation({ doc, review }) {
   if (done < total)
     return `${counted(total - done, "relation has", "relations have")} no verdict yet.`;
   if (doc.complete) return "This document is done.";
-  return "Now read the text for missing relations. To add one, click its first entity.";
+  return "Is a relation missing? Click its first entity to add it.";
 }
