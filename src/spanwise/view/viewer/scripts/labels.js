@@ -85,6 +85,9 @@ function placeLabels(cy) {
       // No label is cut by the pane's edge. What lies outside is named too, since panning shows it.
       const inside = inPane(item.isEdge() ? item.midpoint() : item.position());
       const places = skipped ? [] : placesFor(item).filter((place) => !inside || inPane(place));
+      // Only the selection's labels may cover a faded node.
+      const isFree = (place) =>
+        misses(taken, place) && (!item.hasClass("faded") || misses(faded, place));
       const box =
         places.find(isFree) ?? (item.hasClass("chosen") && (places[0] ?? placesFor(item)[0]));
       if (box) taken.push(box);
