@@ -6,6 +6,7 @@ MAX_CHARACTERS = 10_000_000
 MAX_UNPACKED_MB = 200
 MAX_LABELS = 200
 MAX_REQUEST_MB = 2
+BODY_TIMEOUT_SECONDS = 10.0
 
 
 def unpacks_too_far(place: str, max_unpacked_mb: int) -> DataError:

@@ -1,19 +1,15 @@
-"""The command `serve` in a process of its own, and the queue in this one."""
+"""The command `serve` in a process of its own."""
 
-import asyncio
 import json
 import os
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
-from fastapi import HTTPException
 
 from spanwise import Document
-from spanwise.server.queue import WorkQueue
 
 TEXT = "Marie Curie was born in Warsaw. She moved to Paris in 1891."
 
@@ -86,6 +82,28 @@ def test_half_a_surrogate_pair_is_text(client):
     assert client.post("/extract", content=body, headers=kind).json()["text"] == "Oslo \ud83d"
 
 
+def test_numbers_that_json_lacks_come_back_as_null(client):
+    body = (
+        '{"text": "NaN", "meta": {"a": [NaN, Infinity, -1e999, 1.5], "b": "Infinity"}, "check": 0}'
+    )
+    reply = client.post("/extract", content=body, headers={"Content-Type": "application/json"})
+    fields = json.loads(reply.text, parse_constant=pytest.fail)
+    assert fields["meta"] == {"a": [None, None, None, 1.5], "b": "Infinity"}
+    assert fields["text"] == "NaN"
+
+
+def test_a_warning_goes_to_the_request_that_caused_it_each_time(client):
+    german = "Die Katze sitzt auf dem Dach, und der Hund schläft nicht in der Küche. " * 3
+
+    def warnings(text):
+        return client.post("/ask", json={"text": text, "question": "Who?"}).json().get("warnings")
+
+    with ThreadPoolExecutor(4) as pool:
+        replies = list(pool.map(warnings, [german, TEXT] * 2))
+    assert replies[1::2] == [None, None]
+    assert all("does not look like English" in warning for [warning] in replies[::2])
+
+
 def test_work_needs_the_token_and_health_does_not(client):
     wrong = {"Authorization": "Bearer open"}
     for route in ("extract", "view"):
@@ -105,20 +123,3 @@ def test_pasted_text_is_shown_and_answered(client, page):
     page.click("button")
     page.get_by_text("Answer: Warsaw").wait_for()
     assert page.frame_locator("iframe").locator("mark").first.inner_text() == "Marie Curie"
-
-
-def test_a_full_queue_answers_503_and_recovers():
-    queue, gate = WorkQueue(threads=1, waiting=2), threading.Event()
-
-    async def crowd():
-        admitted = [asyncio.ensure_future(queue.run(gate.wait)) for _ in range(3)]
-        await asyncio.sleep(0)
-        try:
-            with pytest.raises(HTTPException, match="503"):
-                await queue.run(gate.wait)
-        finally:
-            gate.set()
-        return await asyncio.gather(*admitted), await queue.run(lambda: 7)
-
-    with ThreadPoolExecutor(1) as own_loop:  # the browser's driver occupies this thread's
-        assert own_loop.submit(asyncio.run, crowd()).result() == ([True] * 3, 7)

@@ -1,14 +1,13 @@
 """spanwise serve"""
 
-import warnings
 from typing import Annotated, Any
 
 from typer import Option
 
 import spanwise
 from spanwise.cli import options
-from spanwise.errors import ModelError, SpanwiseWarning, UsageError, require_extra, warn
-from spanwise.limits import MAX_LABELS, MAX_REQUEST_MB
+from spanwise.errors import ModelError, UsageError, require_extra, warn
+from spanwise.limits import BODY_TIMEOUT_SECONDS, MAX_LABELS, MAX_REQUEST_MB
 
 
 def serve(
@@ -26,6 +25,9 @@ def serve(
     ] = None,
     queue: Annotated[int, Option(min=0, help="Requests that may wait. More get a 503.")] = 64,
     max_request_mb: Annotated[int, Option(min=1, help="The largest body.")] = MAX_REQUEST_MB,
+    body_timeout: Annotated[
+        float, Option(min=0.1, metavar="SECONDS", help="How long a request's body may stall.")
+    ] = BODY_TIMEOUT_SECONDS,
     max_labels: options.MaxLabels = MAX_LABELS,
     backend: options.Backend = None,
     device: options.Device = "cpu",
@@ -35,12 +37,10 @@ def serve(
     import ipaddress
     import socket
 
-    import uvicorn
-
     from spanwise.runtime.threads import thread_count
     from spanwise.server.app import create_app
+    from spanwise.server.process import Server
     from spanwise.server.queue import WorkQueue
-    from spanwise.view.console import say
 
     if token is not None and not token.strip():
         raise UsageError("The token is empty. Give one, or leave out --token.")
@@ -58,17 +58,17 @@ def serve(
     longest = max_request_mb * 1_000_000
     loading: dict[str, Any] = {"backend": backend, "device": device, "max_characters": longest}
     answerer = spanwise.Reader.load(reader, threads=1, max_labels=max_labels, **loading)
+    work = WorkQueue(thread_count(threads, device), queue)
     app = create_app(
         spanwise.Extractor.load(model, reader=_schema_reader(reader), threads=1, **loading),
         answerer,
-        WorkQueue(thread_count(threads, device), queue),
+        work,
         token=token,
         max_request_mb=max_request_mb,
+        body_timeout=body_timeout,
     )
-    warnings.simplefilter("default", SpanwiseWarning)
-    say(f"Serving on http://{f'[{address}]' if ':' in address else address}:{port}")
-    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=10)
-    uvicorn.Server(config).run([listener])
+    shown = f"[{address}]" if ":" in address else address
+    Server(app, work, address=f"http://{shown}:{port}").run([listener])
 
 
 def _schema_reader(reader: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPBearer
@@ -12,21 +12,23 @@ import spanwise
 from spanwise.document import Document
 from spanwise.errors import SpanwiseError, UsageError
 from spanwise.formats.documents import answers_to_dict, classification_to_dict
-from spanwise.formats.records import dump_json
 from spanwise.formats.schemas import bundled_schemas
+from spanwise.limits import BODY_TIMEOUT_SECONDS
 from spanwise.runtime.extraction.extractor import Extractor
 from spanwise.runtime.reading.reader import Reader
 from spanwise.server import bodies
 from spanwise.server.guard import Guard
 from spanwise.server.page import paste_page
 from spanwise.server.queue import WorkQueue
+from spanwise.server.replies import apologise, refuse, replied
 from spanwise.view.viewer import page_of
 
 _PROBLEMS = {
     401: "The server has a token, and the request lacks it.",
+    408: "The body stalled.",
     413: "The request is too large.",
     422: "The request is wrong.",
-    503: "The queue is full.",
+    503: "The queue is full, or the server is stopping.",
 }
 
 
@@ -37,11 +39,15 @@ def create_app(
     *,
     token: str | None,
     max_request_mb: int,
+    body_timeout: float = BODY_TIMEOUT_SECONDS,
 ) -> FastAPI:
     app = FastAPI(title="spanwise", version=spanwise.__version__, redoc_url=None)
-    app.add_middleware(Guard, token=token, max_request_mb=max_request_mb)
-    app.add_exception_handler(SpanwiseError, _refuse)
-    app.add_exception_handler(RequestValidationError, _refuse)
+    app.add_middleware(
+        Guard, queue=queue, token=token, max_request_mb=max_request_mb, body_timeout=body_timeout
+    )
+    app.add_exception_handler(SpanwiseError, refuse)
+    app.add_exception_handler(RequestValidationError, refuse)
+    app.add_exception_handler(Exception, apologise)
     problems = {code: {"model": bodies.Problem, "description": d} for code, d in _PROBLEMS.items()}
     described: dict[str, Any] = {"responses": problems}
     if token:  # for OpenAPI; the guard has checked it already
@@ -50,7 +56,7 @@ def create_app(
     bundled = bundled_schemas()
 
     async def reply(work: Callable[[], dict[str, Any]]) -> Response:
-        return Response(await queue.run(lambda: dump_json(work())), media_type="application/json")
+        return await queue.run(lambda: replied(work))
 
     def found(body: bodies.Find) -> Document:
         return reader.find(
@@ -95,7 +101,7 @@ def create_app(
 
     @app.get("/health")
     async def health() -> dict[str, str | int]:
-        """It does not wait in the queue. `pending` counts the requests that run or wait."""
+        """It never waits. `pending` counts the requests that arrive, wait or run."""
         load = {"pending": queue.pending, "capacity": queue.capacity}
         return {"status": "ok", "version": spanwise.__version__, **load}
 
@@ -112,19 +118,3 @@ def create_app(
         return HTMLResponse(page, headers={"Content-Security-Policy": policy})
 
     return app
-
-
-async def _refuse(_: Request, error: Exception) -> Response:
-    """One sentence, which does not repeat the text as FastAPI's own reply would."""
-    detail = str(error)
-    if isinstance(error, RequestValidationError):
-        detail = " ".join(map(_explained, error.errors()[:5]))
-    return Response(dump_json({"detail": detail}), 422, media_type="application/json")
-
-
-def _explained(fault: dict[str, Any]) -> str:
-    if fault["type"] == "json_invalid":
-        return f"The body is not valid JSON, at character {fault['loc'][-1]}."
-    if len(fault["loc"]) < 2:
-        return "The body must be a JSON object, sent with Content-Type: application/json."
-    return f"`{fault['loc'][1]}`: {fault['msg']}."

@@ -56,6 +56,7 @@ class Reply(BaseModel):
     format: int
     id: str | int | None
     meta: dict[str, Any] = {}
+    warnings: list[str] = Field(default=[], description="Absent if there are none.")
 
 
 class DocumentReply(Reply):
