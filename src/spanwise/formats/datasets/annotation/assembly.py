@@ -1,6 +1,5 @@
 """A tool's spans and links as a document, with what a person changed in the one that was sent."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,7 +7,14 @@ from dataclasses import replace
 from spanwise.document import Detail, Document, Relation, Span
 from spanwise.errors import DataError
 from spanwise.formats.datasets.annotation.entities import Entities
-from spanwise.formats.datasets.annotation.markup import CHAIN, Link, Markup, detail_label, markup_of
+from spanwise.formats.datasets.annotation.markup import (
+    CHAIN,
+    Link,
+    Markup,
+    detail_label,
+    detail_parts,
+    markup_of,
+)
 from spanwise.formats.exports.rows import plain
 from spanwise.formats.wikidata import PROPERTY_LABELS
 from spanwise.text.segmentation import segment
@@ -16,7 +22,6 @@ from spanwise.text.segmentation import segment
 Fact = tuple[int, int, str]  # head, tail, and the label as the tool shows it
 
 _CHAINS = (CHAIN, "coref")
-_DETAIL = re.compile(r"(.+) \[(.+)\]")
 _PROPERTIES = {label: name for name, label in PROPERTY_LABELS.items()}
 
 
@@ -93,8 +98,7 @@ def _sorted_links(
     relations = {plain(r.label) for r in sent.relations}
     stated, details = {}, []
     for fact, link in facts.items():
-        parts = _DETAIL.fullmatch(link.label)
-        if parts and parts[1] in labels and link.label not in relations:
+        if detail_parts(link.label, labels) and link.label not in relations:
             details.append(fact)
         elif fact[0] == fact[1]:
             repairs["relations from an entity to itself, left out"] += 1
@@ -139,16 +143,18 @@ def _with_details(
         }
         for end in fact[:2]:
             touching[end, fact[2]].append(fact)
+    labels = {label for _, _, label in relations}
     old = set(_as_sent(sent, entities)) if links else set()
     for anchor, value, label in links:
-        if (anchor, value, label) in old or not (parts := _DETAIL.fullmatch(label)):
+        if (anchor, value, label) in old:
             continue
-        near = touching[anchor, parts[1]]
+        relation, name = detail_parts(label, labels) or ("", "")
+        near = touching[anchor, relation]
         both = [f for f in near if all((end, value, label) in present for end in f[:2])]
         owners = near if len(near) == 1 else both
         for fact in owners:
             repairs["details with several values, of which the first is kept"] += (
-                details[fact].setdefault(parts[2], Detail(value)).entity != value
+                details[fact].setdefault(name, Detail(value)).entity != value
             )
         repairs["links of details that fit no one relation, left out"] += not owners
     return {fact: replace(r, details=details[fact]) for fact, r in relations.items()}

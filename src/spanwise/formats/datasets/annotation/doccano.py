@@ -150,18 +150,25 @@ def _counting(text: str, spans: list[_Span], repairs: Counter[str]) -> counting.
     def cuts_word(offset: int) -> bool:
         return 0 < offset < len(text) and text[offset - 1 : offset + 1].isalnum()
 
+    def places(convert: counting.Convert) -> list[tuple[int, int]]:
+        return [(convert(span.start_offset), convert(span.end_offset)) for span in spans]
+
     def fits(convert: counting.Convert) -> bool:
-        places = [(convert(span.start_offset), convert(span.end_offset)) for span in spans]
         return all(
             0 <= a < b <= len(text)
             and text[a:b] == text[a:b].strip()
             and not (cuts_word(a) or cuts_word(b))
-            for a, b in places
+            for a, b in places(convert)
         )
 
-    if not fits(usual := counting.utf16(text)):
-        for name, way in _OTHER_COUNTS.items():
-            if fits(convert := way(text)):
+    usual = counting.utf16(text)
+    if not spans or (text.isascii() and "\r\n" not in text):  # all ways agree
+        return usual
+    for name, way in _OTHER_COUNTS.items():
+        if places(other := way(text)) != places(usual) and fits(other):
+            if not fits(usual):
                 repairs[f"texts whose spans fit only as {name}, and are read so"] += 1
-                return convert
+                return other
+            repairs[f"texts read in UTF-16 units, whose spans would fit as {name} too"] += 1
+            break
     return usual

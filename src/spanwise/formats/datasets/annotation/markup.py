@@ -4,9 +4,10 @@ A chain becomes links named `coreference`, and a detail a link named `RELATION [
 end of its relation. What no tool can hold, such as scores, travels beside them in `baggage`.
 """
 
+import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -64,6 +65,12 @@ def markup_of(document: Document) -> Markup:
 
 def detail_label(relation: str, detail: str) -> str:
     return f"{plain(relation)} [{plain(detail)}]"
+
+
+def detail_parts(label: str, relations: Container[str]) -> tuple[str, str] | None:
+    """The relation and the detail in a link's label. Either may have brackets of its own."""
+    splits = ((label[: m.start()], label[m.end() : -1]) for m in re.finditer(r" \[", label))
+    return next((s for s in splits if s[0] in relations and s[1] and label[-1] == "]"), None)
 
 
 def baggage(document: Document) -> str:
