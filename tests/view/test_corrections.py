@@ -142,7 +142,8 @@ def test_each_kind_of_correction_is_saved_reopened_and_trained_on(
     assert cli("view", path, "-o", tmp_path / "again.html").status == 0
     page.goto((tmp_path / "again.html").as_uri())
     assert page.locator("#relations-pane tr.rejected").count() == 3
-    assert saved(page) == [corrected, deal()]
+    only_corrected = download(page, ["w", "ArrowDown", "Enter"])
+    assert Document.from_json(only_corrected.read_bytes()) == corrected
 
     assert "spouse" not in cli("merge", path, "--format", "csv").out
     for task, model in (("graph", toy_recipe["model"]), ("relations", {})):

@@ -140,7 +140,10 @@ function saveDocuments({ history }, documents = DOCUMENTS) {
 
 async function offerToSave(app) {
   const { editor, picker } = app;
-  const corrected = DOCUMENTS.filter(({ edited }) => edited);
+  // A reopened file may have reviews from before this page was made.
+  const isReviewed = ({ complete, relations }) =>
+    complete || relations.some(({ review }) => review);
+  const corrected = DOCUMENTS.filter((stored) => stored.edited || isReviewed(stored.record));
   const corrections = counted(editor.history.length, "correction");
   const option = (name, note, value) => ({ nodes: [name], note, value });
   const menu = (title, ...options) =>
