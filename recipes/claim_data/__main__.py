@@ -3,6 +3,7 @@
 python recipes/claim_data DATA OUTPUT [base]
 """
 
+import gzip
 import json
 import random
 import sys
@@ -18,7 +19,8 @@ from examples import Passage, Vocabulary
 from spanwise.formats.files import write_atomically
 
 LABELS = Path(__file__).parent / "labels"
-_DRAWS = 3  # of claims for each passage, so that an epoch need not repeat the last one's
+_DRAWS = 4  # of claims for each passage, so that an epoch need not repeat the last one's
+_REHEARSED = 500
 _DEV_SHARE = 25  # one passage in so many
 _PUBLIC = {
     "earlier": public.earlier_claims,
@@ -48,19 +50,22 @@ def main() -> None:
         for path in sorted(LABELS.glob("*.jsonl.gz"))
     }
     vocabulary, dev = Vocabulary([record for records in rounds.values() for record in records]), []
+    written = []
     for name, records in rounds.items():
         rng, train = random.Random(name), []
         for record in records:
             passage = Passage(record, vocabulary, rng)
             if zlib.crc32(record["text"].encode()) % _DEV_SHARE:
                 train += [passage.training_record() for _ in range(_DRAWS)]
+                written += train[-1:] * ("genre" in record)
             else:
                 dev.append(passage.training_record())
         write(output / f"{name}.jsonl", train, data)
     write(output / "dev.jsonl", dev, data)
+    # What `train reader --schema` mixes in. It ships with the package, so it has no public text.
+    rehearsal = "".join(json.dumps(r) + "\n" for r in random.Random(0).sample(written, _REHEARSED))
+    write_atomically(output / "rehearsal.jsonl.gz", gzip.compress(rehearsal.encode(), mtime=0))
     for name, read in _PUBLIC.items():
-        if (output / f"{name}.jsonl").exists():
-            continue
         records = ({"types": {}} | record for record in read(data, random.Random(name)))
         write(output / f"{name}.jsonl", records, data)
 

@@ -56,6 +56,10 @@ def train(
     labels: Annotated[
         Path | None, Option(metavar="FILE", help="For reader: a NAME=DESCRIPTION a line, or JSON.")
     ] = None,
+    schema: Annotated[
+        str | None,
+        Option(metavar="FILE|NAME", help="For reader: learn this schema from corrected documents."),
+    ] = None,
     shots: Annotated[
         int | None, Option(metavar="K", help="Train on K examples of each label, or K questions.")
     ] = None,
@@ -79,6 +83,7 @@ def train(
         "train": train,
         "dev": dev,
         "base": base,
+        "schema": schema,
         "data_format": data_format,
         "strict": strict or None,
         "max_unpacked_mb": max_unpacked_mb,

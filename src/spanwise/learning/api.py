@@ -10,6 +10,7 @@ from typing import Any
 from spanwise.errors import ModelError, UsageError, require_extra
 from spanwise.formats.datasets import DatasetReader
 from spanwise.formats.files import write_atomically
+from spanwise.formats.schemas import SchemaSource, load_schema
 from spanwise.learning.training.recipe import Recipe, load_recipe
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.folder import ModelFolder, Precision
@@ -25,22 +26,29 @@ def train(
     config: PathLike | None = None,
     data_dir: PathLike = ".",
     overwrite: bool = False,
+    schema: SchemaSource | None = None,
     **settings: Any,
 ) -> dict[str, float]:
     """Train a model into the folder `output` and return its dev scores.
 
     `settings` are recipe keys, such as `train`, `dev`, `base` and `max_steps`; they override the
     TOML file `config`. Relative data paths start at `data_dir`. The same call resumes an
-    interrupted run. `overwrite` allows replacing a finished model or a different run.
+    interrupted run. `overwrite` allows replacing a finished model or a different run. With a
+    `schema`, a "reader" learns its relations and types from corrected documents.
     """
     require_extra("train", "Training")
     from spanwise.learning.tasks import task_named
     from spanwise.learning.training.run import run_training
 
-    recipe = load_recipe(
-        task, Path(config) if config else None, settings, task_named(task).defaults
-    )
-    folder = Path(output).expanduser()
+    file, folder = Path(config) if config else None, Path(output).expanduser()
+    if schema is not None:
+        if task != "reader":
+            raise UsageError(f"A schema teaches a reader, not {task}: use `spanwise train reader`.")
+        from spanwise.learning.teaching.run import DEFAULTS, teach
+
+        wanted, recipe = load_schema(schema), load_recipe("claims", file, settings, DEFAULTS)
+        return teach(recipe, wanted, folder, data_dir=Path(data_dir), overwrite=overwrite)
+    recipe = load_recipe(task, file, settings, task_named(task).defaults)
     return run_training(recipe, folder, data_dir=Path(data_dir), overwrite=overwrite)
 
 

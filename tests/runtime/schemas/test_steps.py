@@ -104,7 +104,7 @@ def test_only_entities_of_a_slots_types_fill_it():
 
 
 def test_an_own_type_joins_the_name_with_its_span_and_makes_entities_of_other_spans():
-    document = marked("[0 Zorvex] is new. [0 It] causes nausea. Nausea passes.", "MISC")
+    document = marked("[0 Zorvex] is new. [0 It] causes nausea. Nausea passes.", "MISC", 1.0)
     found = [Match(0, 0, 2, 0, "drug"), Match(6, 6, 2, 0, "harm"), Match(8, 8, 1, 0, "harm")]
     judge = Judge({"Zorvex causes nausea": ("Zorvex causes", 0.9)})
     document = applied(document, {"causes": "{drug} causes {harm}"}, judge, found)

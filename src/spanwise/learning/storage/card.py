@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from spanwise.learning.training.checkpoints import RunState
+from spanwise.learning.training.comparison import basis
 from spanwise.learning.training.data import TrainingData
 from spanwise.learning.training.recipe import Card, Recipe
 from spanwise.runtime.folder import RECIPE, ModelFolder
@@ -34,8 +35,8 @@ def model_card(
     ] + [f"| `{s.path}` | selection and calibration | {s.credit or UNSTATED} |" for s in recipe.dev]
     summary = f"A spanwise model for the task `{recipe.task}`."
     method = (
-        f"In full precision, on {len(data.dev):,} records from {data.dev_origin}. The weights and "
-        "thresholds were chosen on these records, so expect a little less on new text."
+        f"In full precision. {basis(data)} The weights and thresholds were chosen on these "
+        "records, so expect a little less on new text."
     )
     return card_text(name, recipe, state, scores, summary=summary, sources=sources, method=method)
 

@@ -25,6 +25,7 @@ class TrainingData:
     dev: list[Any]
     dev_origin: str
     checksum: str  # of the files, to notice a change before resuming
+    dev_is_seen: bool = False  # whether every dev text is a training text
 
 
 def read_data(task: type[Task[Any, Any]], recipe: Recipe, data_dir: Path) -> TrainingData:
@@ -38,8 +39,7 @@ def read_data(task: type[Task[Any, Any]], recipe: Recipe, data_dir: Path) -> Tra
     dev = [r for source in recipe.dev for r in task.read(locate(source), recipe.dev_reader)]
     origin = ", ".join(source.path for source in recipe.dev)
     if dev:
-        texts = {text_digest(task.text(record)) for record in Joined(train)}
-        if shared := sum(text_digest(task.text(record)) in texts for record in dev):
+        if shared := _shared(task, train, dev):
             warn(f"{origin}: {shared} dev texts are training texts too, which flatters the scores.")
     elif not recipe.dev_share:
         dev, origin = Joined(train)[:_SCORED_WITHOUT_DEV], "the training data itself"
@@ -51,7 +51,14 @@ def read_data(task: type[Task[Any, Any]], recipe: Recipe, data_dir: Path) -> Tra
         for path in filter(Path.is_file, files_under(locate(source))):
             with path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
-    return TrainingData(train, dev, origin, digest.hexdigest())
+    return TrainingData(
+        train, dev, origin, digest.hexdigest(), _shared(task, train, dev) == len(dev)
+    )
+
+
+def _shared(task: type[Task[Any, Any]], train: list[Sequence[Any]], dev: list[Any]) -> int:
+    texts = {text_digest(task.text(record)) for record in Joined(train)}
+    return sum(text_digest(task.text(record)) in texts for record in dev)
 
 
 def warn_of_notes(source: DataSource, notes: Counter[str]) -> None:

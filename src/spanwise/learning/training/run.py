@@ -16,6 +16,7 @@ from spanwise.learning.storage.export import export_model
 from spanwise.learning.storage.saving import save_model
 from spanwise.learning.tasks import task_named
 from spanwise.learning.training import checkpoints
+from spanwise.learning.training.comparison import FEWEST_TO_TELL, basis, comparison
 from spanwise.learning.training.data import read_data
 from spanwise.learning.training.hardware import accelerated, describe
 from spanwise.learning.training.recipe import Recipe, Section, parse_options
@@ -30,8 +31,6 @@ from spanwise.runtime.folder import (
     find_model,
 )
 from spanwise.view.console import say
-
-_FEWEST_TO_SELECT = 30  # on fewer held-out records, the best epoch is only the luckiest
 
 
 def run_training(
@@ -101,6 +100,7 @@ def run_training(
             if trainer.finished:
                 saved.clear()
             say(f"Saved the weights of step {state.best_step:,} in {output}.")
+            say(comparison(task.headline_metrics, state.scores_before, scores) + basis(data))
             return scores
 
 
@@ -108,7 +108,7 @@ def _keeps_last(recipe: Recipe, n_dev: int) -> bool:
     """Whether dev has no say in which weights are kept."""
     if recipe.dev:
         return False
-    too_few = n_dev < _FEWEST_TO_SELECT and not (recipe.select_by or recipe.patience)
+    too_few = n_dev < FEWEST_TO_TELL and not (recipe.select_by or recipe.patience)
     return too_few or not recipe.dev_share
 
 

@@ -104,7 +104,7 @@ def passages_of(edge: Relation, sentences: Sentences) -> list[tuple[int, ...]]:
 def _near(numbers: Sequence[int], cited: Sequence[int]) -> set[int]:
     """Of an entity's sentences, those at or beside each cited one."""
     places = [bisect_left(numbers, number) for number in cited or [0]]
-    return {number for place in places for number in numbers[max(place - 1, 0) : place + 1]}
+    return {number for place in places for number in numbers[max(place - 1, 0) : place + 2]}
 
 
 def _with_verdict(

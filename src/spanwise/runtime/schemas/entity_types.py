@@ -14,7 +14,7 @@ from spanwise.text.english.amounts import money_spans
 from spanwise.text.segmentation import Segmentation
 
 # A schema's types that a graph model has, and the labels under which it may have them.
-_GRAPH_TYPES = {
+GRAPH_TYPES = {
     "person": ("per", "person"),
     "organization": ("org", "organization"),
     "location": ("loc", "location", "gpe"),
@@ -36,7 +36,7 @@ class _Draft:
 
 
 def types_of_label(label: str) -> set[str]:
-    usual = {name for name, labels in _GRAPH_TYPES.items() if label.lower() in labels}
+    usual = {name for name, labels in GRAPH_TYPES.items() if label.lower() in labels}
     return usual | {type_name(label), type_name(label.lower())}
 
 

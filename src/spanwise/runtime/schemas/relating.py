@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
-from spanwise.document import Detail, Document, Relation, Span
+from spanwise.document import Detail, Document, Relation
 from spanwise.runtime.claims.predictor import ClaimPredictor
 from spanwise.runtime.extraction.predictor import Report
 from spanwise.runtime.schemas.passages import Passage, Sentences, fitting
@@ -15,7 +15,7 @@ from spanwise.schema import DetailType, SchemaRelation, Wording
 _DIGITS = 4
 _MOST_EVIDENCE = 3  # passages that are cited for one edge
 _EDGES_SHARE = 0.9  # of the work; the rest is their details
-_OPEN_SLOTS = ("X", "Y")  # the model is trained to read them as "something"
+OPEN_SLOTS = ("X", "Y")  # the model is trained to read them as "something"
 
 
 class _Edge(NamedTuple):
@@ -32,6 +32,18 @@ class Statement(NamedTuple):
     relation: SchemaRelation
     wording: Wording
     pair: tuple[int, int]
+
+    def claim(self, passage: Passage) -> str:
+        return self.wording.filled(*(passage.names[entity] for entity in self.pair))
+
+
+class DetailStatement(NamedTuple):
+    """The judgement of an edge's claim, completed by a detail's phrase with `entity`."""
+
+    score: float
+    entity: int
+    passage: Passage
+    claim: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,15 +71,20 @@ class SchemaReading:
             report(_EDGES_SHARE + (1 - _EDGES_SHARE) * len(found) / len(stated))
         return found
 
-    def statements(self, number: int) -> list[Statement]:
+    def statements(self, number: int, *, probing: bool = True) -> list[Statement]:
         """Of the pairs in a sentence, and of those that it makes only with the sentence before."""
         here = self.sentences.entities(number)
         before = self.sentences.entities(number - 1) if number else set()
         across = {*product(before - here, here - before), *product(here - before, before - here)}
         within = {(head, tail) for head, tail in product(here, here) if head != tail}
-        return [*self._judged((number,), within), *self._judged((number - 1, number), across)]
+        return [
+            *self._judged((number,), within, probing),
+            *self._judged((number - 1, number), across, probing),
+        ]
 
-    def _judged(self, numbers: tuple[int, ...], pairs: set[tuple[int, int]]) -> Iterator[Statement]:
+    def _judged(
+        self, numbers: tuple[int, ...], pairs: set[tuple[int, int]], probing: bool
+    ) -> Iterator[Statement]:
         entities = sorted({entity for pair in pairs for entity in pair})
         tried = [
             (relation, wording, fillers)
@@ -78,12 +95,13 @@ class SchemaReading:
         if not tried:
             return
         passage = self.sentences.passage(numbers)
-        # A wording that holds of nothing here is not worth its pairs.
-        probes = self.judge.screen(passage.text, (w.filled(*_OPEN_SLOTS) for _, w, _ in tried))
+        if probing:  # a wording that holds of nothing here is not worth its pairs
+            probes = self.judge.screen(passage.text, (w.filled(*OPEN_SLOTS) for _, w, _ in tried))
+            least = self.judge.settings.probe_threshold
+            tried = [entry for entry in tried if probes[entry[1].filled(*OPEN_SLOTS)] >= least]
         claims = [
             (wording.filled(*(passage.names[entity] for entity in pair)), relation, wording, pair)
             for relation, wording, fillers in tried
-            if probes[wording.filled(*_OPEN_SLOTS)] >= self.judge.settings.probe_threshold
             for pair in sorted(fillers)
             if passage.names[pair[0]].casefold() != passage.names[pair[1]].casefold()
         ]
@@ -96,11 +114,11 @@ class SchemaReading:
         cited = {self.sentences.spans[n] for statement in statements for n in statement.sentences}
         details = {}
         for kind in sorted(statements[0].relation.details, key=lambda kind: kind.name):
-            found = [d for statement in statements for d in self._details(statement, kind)]
-            score, entity, spans = max(found, key=lambda d: d[0], default=(-1.0, 0, ()))
-            if score >= self.judge.settings.min_score:
-                details[kind.name] = Detail(entity, round(score, _DIGITS))
-                cited.update(spans)
+            found = [d for statement in statements for d in self.details(statement, kind)]
+            best = max(found, key=lambda detail: detail.score, default=None)
+            if best and best.score >= self.judge.settings.min_score:
+                details[kind.name] = Detail(best.entity, round(best.score, _DIGITS))
+                cited.update(best.passage.spans)
         return Relation(
             *edge,
             score=round(statements[0].score, _DIGITS),
@@ -108,9 +126,7 @@ class SchemaReading:
             details=details,
         )
 
-    def _details(
-        self, statement: Statement, kind: DetailType
-    ) -> Iterator[tuple[float, int, tuple[Span, ...]]]:
+    def details(self, statement: Statement, kind: DetailType) -> Iterator[DetailStatement]:
         """A detail may stand in the edge's own sentences, or in one beside them."""
         own = statement.sentences
         seen = set(statement.pair)
@@ -122,17 +138,13 @@ class SchemaReading:
             fillers = [(w, e) for w in kind.wordings for e in self._fit(sorted(fresh), w.slots[0])]
             if fillers:
                 passage = self.sentences.passage(numbers)
-                claims = {_completed(statement, passage, *filler): filler[1] for filler in fillers}
+                edge = statement.claim(passage)
+                claims = {f"{edge} {w.filled(passage.names[e])}": e for w, e in fillers}
                 for claim, score in self.judge.judge(passage.text, claims).items():
-                    yield score, claims[claim], passage.spans
+                    yield DetailStatement(score, claims[claim], passage, claim)
 
     def _fit(self, entities: Sequence[int], slot: Sequence[str]) -> list[int]:
         return fitting(entities, slot, self.types)
-
-
-def _completed(statement: Statement, passage: Passage, phrase: Wording, entity: int) -> str:
-    claim = statement.wording.filled(*(passage.names[member] for member in statement.pair))
-    return f"{claim} {phrase.filled(passage.names[entity])}"
 
 
 def _winners(statements: Sequence[Statement]) -> dict[_Edge, Statement]:

@@ -1,0 +1,1 @@
+"""Teaching a reader from corrected documents and the schema that they were extracted with."""
