@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     import networkx
+    import pandas
 
     from spanwise.text.english.resolved import ResolvedText
 
@@ -112,6 +113,12 @@ class Classification:
     scores: dict[str, float]
     rationale: Answer | None
     meta: dict[str, Any] = field(default_factory=dict)
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """A row for each label, with its score. It needs pandas."""
+        from spanwise.formats.frames import classification_frame
+
+        return classification_frame(self)
     text: str = field(default="", repr=False, compare=False)
 
 
@@ -182,6 +189,12 @@ class Document:
         from spanwise.formats.graphs import document_to_networkx
 
         return document_to_networkx(self)
+
+    def to_pandas(self, table: str = "relations") -> pandas.DataFrame:
+        """A row for each of the "relations", "entities" or "mentions". It needs pandas."""
+        from spanwise.formats.frames import document_frame
+
+        return document_frame(self, table)
 
     def _repr_html_(self) -> str:
         from spanwise.view.notebook import document_to_html

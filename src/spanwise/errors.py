@@ -62,6 +62,9 @@ _EXTRA_MODULES = {
     "cluster": ("distributed",),
     "documents": ("pypdfium2", "openpyxl"),
     "serve": ("fastapi", "uvicorn"),
+    "pandas": ("pandas",),
+    "langchain": ("langchain_community",),
+    "llama-index": ("llama_index",),
 }
 
 

@@ -11,6 +11,7 @@ from spanwise.document import Detail, Document, Entity, Relation, Span
 
 if TYPE_CHECKING:
     import networkx
+    import pandas
 
 DocumentId = str | int | None
 
@@ -88,6 +89,12 @@ class Graph:
         from spanwise.formats.graphs import graph_to_networkx
 
         return graph_to_networkx(self)
+
+    def to_pandas(self, table: str = "relations") -> pandas.DataFrame:
+        """A row for each of the "relations" or "entities". It needs pandas."""
+        from spanwise.formats.frames import graph_frame
+
+        return graph_frame(self, table)
 
     def _repr_html_(self) -> str:
         return as_document(self)._repr_html_()
