@@ -241,9 +241,8 @@ def test_any_run_of_corrections_gives_a_valid_file_and_can_be_undone(show, page)
     assert saved(page) == [document]
 
 
-def test_a_notebook_can_save_and_says_that_it_keeps_nothing(page):
-    page.set_content(deal()._repr_html_())
-    frame = page.frame_locator("iframe")
+def test_a_notebook_can_save_and_says_that_it_keeps_nothing(notebook, page):
+    frame = notebook(deal())
     frame.locator("#relations-pane-1").click()
     frame.get_by_role("button", name="Reject").click()
     assert "save before you leave" in frame.locator("#note").inner_text()

@@ -99,9 +99,8 @@ def test_a_merged_graph_shows_each_sources_evidence(show, page):
     assert page.locator("#position").inner_text() == "evidence 1 of 2"
 
 
-def test_a_notebook_shows_the_same_view_in_a_frame(page):
-    page.set_content(hostile_document(HOSTILE[1])._repr_html_())
-    assert page.frame_locator("iframe").locator("mark").first.inner_text() == HOSTILE[1]
+def test_a_notebook_shows_the_same_view_in_a_frame(notebook, page):
+    assert notebook(hostile_document(HOSTILE[1])).locator("mark").first.inner_text() == HOSTILE[1]
     assert page.locator("body *").count() == 1
 
 
@@ -138,9 +137,8 @@ def test_search_finds_details_and_own_types(show, page, query, found):
     assert (page.title(), relations(page)) == ("deal", [found])
 
 
-def test_a_notebook_shows_where_merged_sources_disagree(page):
-    page.set_content(merge(deals())._repr_html_())
-    cell = page.frame_locator("iframe").locator("td.details-column").first
+def test_a_notebook_shows_where_merged_sources_disagree(notebook):
+    cell = notebook(merge(deals())).locator("td.details-column").first
     assert cell.text_content() == "price: $5 million, price (2): $6 million, date: May 2021"
 
 
@@ -191,9 +189,8 @@ def test_search_ignores_accents_and_steps_across_documents(show, page):
     assert step() == ("d0", "Straße")
 
 
-def test_the_page_around_the_frame_can_mark_an_answer(page):
-    page.set_content(STORY._repr_html_())
-    frame = page.frame_locator("iframe")
+def test_the_page_around_the_frame_can_mark_an_answer(notebook, page):
+    frame = notebook(STORY)
     frame.locator("#app").wait_for()
     span = {"start": len(TEXT) - 21, "end": len(TEXT) - 1}
     message = {"spanwise": "mark", "spans": [span], "label": "Answer"}
