@@ -8,6 +8,7 @@ import pytest
 from spanwise import DataError, UsageError
 from spanwise.formats.labels import read_labels
 from spanwise.formats.schemas import load_schema
+from spanwise.learning.training.recipe import load_recipe
 
 from saved_files import read_with_messages
 
@@ -65,6 +66,11 @@ def test_a_first_row_whose_cell_comes_again_is_data_unless_the_flag_says_otherwi
     documents, [note, _] = read_with_messages(tmp_path, "a.csv", content)
     assert (len(documents), "give --header" in note) == (3, True)
     assert len(read_with_messages(tmp_path, "a.csv", content, header=True)[0]) == 2
+
+
+def test_a_table_pasted_with_its_markdown_fence_has_no_further_row(tmp_path):
+    documents, _ = read_with_messages(tmp_path, "a.csv", f"```csv\n{table(text=PHRASES)}```\n")
+    assert [document.text for document in documents] == PHRASES
 
 
 def test_a_plain_table_needs_no_word(tmp_path):
@@ -126,8 +132,6 @@ def test_a_label_that_runs_on_is_refused(tmp_path):
 
 
 def test_a_format_in_quotes_is_no_reason_to_upgrade(tmp_path):
-    from spanwise.learning.training.recipe import load_recipe
-
     (path := tmp_path / "a.toml").write_text('format = "1"\n')
     with pytest.raises(UsageError, match="`format` must be a number"):
         load_schema(path)

@@ -164,12 +164,12 @@ def test_no_row_of_a_full_page_passes_for_its_head(tmp_path):
     "page",
     [
         "<title>x</title><article>In 1835<sup>1</sup> she left.</article>",
-        "<div><header><h1>In 1835 1 she left.</h1></header></div>",
-        "<html><body>In 1835 1</body></html> she left.",
+        "<div><header><h1>In 1835[1] she left.</h1></header></div>",
+        "<html><body>In 1835[1]</body></html> she left.",
     ],
 )
 def test_a_page_keeps_its_content_wherever_that_stands(tmp_path, page):
-    assert read(tmp_path, "a.html", page)[0].text == "In 1835 1 she left."
+    assert read(tmp_path, "a.html", page)[0].text == "In 1835[1] she left."
 
 
 @pytest.mark.parametrize(

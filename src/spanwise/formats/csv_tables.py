@@ -22,6 +22,7 @@ _CELL = re.compile(rf'[^{_SEPARATORS}"\r\n]+')  # under any separator
 _PUNCTUATION = re.compile(r"[,;] |(?<=\d),(?=\d{3}\b)")
 _NO_QUOTES = re.compile(r"['~\\]")  # CleverCSV would try them as quotes or escapes, and tie
 _LIKE_A_ROW = re.compile(r"^[^\t]*\d|\w\w \w\w\w")  # with an id, or with words
+_FENCE = re.compile(r"```\w*\s*")
 _LAST_NUMBER = re.compile(r"[0-9]+$")
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 5_000
 _MOST_COLUMNS, _MOST_SEPARATORS = 16_384, 1_000_000  # Excel's; in a line, quoted or not
@@ -36,6 +37,9 @@ def csv_table(
     sample = list(islice(lines, _SAMPLE_LINES))
     if stated := re.fullmatch(r'"?sep=(.)"?\s*', "".join(sample[:1])):  # Excel's own hint
         sample[0] = "\n"
+    if _FENCE.fullmatch("".join(sample[:1])):  # as pasted from Markdown
+        sample = ["\n" if _FENCE.fullmatch(line) else line for line in sample]
+        lines = ("\n" if _FENCE.fullmatch(line) else line for line in lines)
     separator = stated[1] if stated else _separator(sample, names)
     rows = _csv_rows(chain(sample, lines), separator, place)
     return find_table(rows, place, names, unit="line", has_header=has_header)

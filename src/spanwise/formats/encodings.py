@@ -81,18 +81,28 @@ def decode(data: bytes, place: str) -> str:
     )
 
 
+def codec_of(label: str) -> str:
+    """A page or a message may use more letters than the encoding that it declares has."""
+    name = codecs.lookup(label).name
+    return _AS_BROWSERS_READ.get(name, name)
+
+
 def decode_declared(data: bytes, declared: str | None, place: str) -> str:
     """As `decode`, for a page or a message. Valid UTF-8 is that, since labels are often stale."""
     with suppress(LookupError, ValueError):
-        name = codecs.lookup(declared or "utf-8").name
+        name = codec_of(declared or "utf-8")
         if name.startswith(_SEVEN_BITS) and data.isascii():
             return data.decode(name)
         if not wide_encoding(data[:SAMPLE_BYTES]):
             with suppress(UnicodeError):
                 return data.decode("utf-8-sig")
             if not name.startswith("utf"):
-                return data.decode(_AS_BROWSERS_READ.get(name, name))
-    return decode(data, place)
+                return data.decode(name)
+    try:
+        return decode(data, place)
+    except DataError:
+        warn(f"{place}: some bytes fit no encoding, and are read as \ufffd.")
+        return data.decode(wide_encoding(data[:SAMPLE_BYTES]) or "utf-8-sig", "replace")
 
 
 class LineDecoder:

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spanwise.document import Document
-from spanwise.errors import DataError, UsageError, note
+from spanwise.errors import DataError, note
 from spanwise.formats.documents import parse_document
 from spanwise.formats.encodings import check_encoding, sample_text
 from spanwise.formats.exports.neo4j import FILES as NEO4J_FILES
 from spanwise.formats.files import STDIN, files_under, open_source
 from spanwise.formats.own_outputs import KINDS, own_output
 from spanwise.formats.records import opens_records, read_records, whole
-from spanwise.formats.sources.kinds import read_source
+from spanwise.formats.sources.kinds import going_on, read_source
 from spanwise.formats.sources.settings import InputSettings
 from spanwise.formats.sources.table import INPUTS
 from spanwise.limits import MAX_CHARACTERS, MAX_UNPACKED_MB
@@ -80,18 +80,7 @@ class InputReader(InputSettings):
                 yield error
                 continue
             for path in paths:
-                try:
-                    yield from read(path)
-                except DataError as error:
-                    yield error
-                except UsageError as error:  # a missing extra must not stop the rest of a folder
-                    if name == path:
-                        raise
-                    yield DataError(str(error))
-                except Warning:
-                    raise
-                except Exception as error:  # nor must a file on which a parser breaks down
-                    yield DataError(f"{path}: cannot be read, and may be damaged ({error!r}).")
+                yield from going_on(read(path), str(path), is_named=name == path)
 
     def total_bytes(self, inputs: Iterable[str]) -> int | None:
         """Roughly the characters to come; None where a pipe or a format hides their number."""

@@ -5,18 +5,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from spanwise.errors import DataError
-from spanwise.formats.datasets.annotation.brat import CONFIGURATION, LABELS_COMMENT
-from spanwise.formats.datasets.annotation.markup import BAGGAGE
 from spanwise.formats.encodings import sample_text, wide_encoding
 from spanwise.formats.files import open_source
 
 # Only "documents" give their texts again, and "annotations" their entities and relations.
 KINDS = ("documents", "annotations", "export")
 
+# As in `datasets.annotation`, whose import would slow down the start of every command.
+_BAGGAGE, _BRAT_SETTINGS, _BRAT_COMMENT = "spanwise", "annotation.conf", "# spanwise reads the"
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _RESULT = rf'[\s\[]*\{{\s*"format": ?\d+,\s*(?:"id": ?(?:{_STRING}|\w+),\s*)?'
 _DOCUMENTS = re.compile(rf'{_RESULT}"text": ?{_STRING},\s*"(?:pages|entities|relations)":')
-_FOR_A_TOOL = re.compile(rf'(\[\s*\{{"data": )?\{{"text": {_STRING}, .*"{BAGGAGE}": ')
+_FOR_A_TOOL = re.compile(rf'(\[\s*\{{"data": )?\{{"text": {_STRING}, .*"{_BAGGAGE}": ')
 _MAY_BE_JSON_OF_OURS = re.compile(rf'{_RESULT}|(\[\s*\{{"data": )?\{{"text": ')
 _LINES, _LONGEST_LINE = 6, 100_000_000  # enough to get past the first text
 _EXPORTS = re.compile(
@@ -45,12 +45,15 @@ def own_output(path: Path) -> str | None:
     """One of `KINDS`, or None for a file of the user's."""
     if not path.is_file():  # a pipe can be read only once
         return None
-    if path.suffix in (".txt", ".ann", f".{BAGGAGE}") and path.with_suffix(f".{BAGGAGE}").exists():
+    if (
+        path.suffix in (".txt", ".ann", f".{_BAGGAGE}")
+        and path.with_suffix(f".{_BAGGAGE}").exists()
+    ):
         return "documents" if path.suffix == ".txt" else "annotations"  # a brat collection
-    opening = _opening(path.with_name(CONFIGURATION) if path.name == "visual.conf" else path)
+    opening = _opening(path.with_name(_BRAT_SETTINGS) if path.name == "visual.conf" else path)
     if _DOCUMENTS.match(opening):
         return "documents"
-    if opening.startswith(LABELS_COMMENT) or _FOR_A_TOOL.match(opening):
+    if opening.startswith(_BRAT_COMMENT) or _FOR_A_TOOL.match(opening):
         return "annotations"
     return "export" if _EXPORTS.match(opening) else None
 

@@ -36,7 +36,7 @@ class Table:
         own = {folded_name(column): column for column in reversed(self.columns)}
         return next((own[name] for name in map(folded_name, names) if name in own), None)
 
-    def text_column(self, wanted: str | None = None) -> str:
+    def text_column(self, wanted: str | None = None, *, remedy: str = "give --text-column") -> str:
         """The one that is named or numbered; else `text`; else the only one that could be it."""
         listed = ", ".join(map(repr, self.columns[:20]))
         if found := self.column("text" if wanted is None else wanted):
@@ -58,7 +58,7 @@ class Table:
         if len(self.columns) > 1:
             note(
                 f"{self.place}: the text is taken from the column {fitting[0]!r}. To choose "
-                "another, give --text-column."
+                f"another, {remedy}."
             )
         return fitting[0]
 
@@ -131,22 +131,27 @@ def _announce_header(
         return
     header, below, known = rows[at], rows[at + 1 :], set(map(folded_name, names))
     own = {index: str(header[index]).strip() for index in _filled_places(header)}
-    is_known = any(folded_name(name) in known or is_usual_name(name) for name in own.values())
+    n_usual = sum(map(is_usual_name, own.values()))
+    is_known = n_usual > 1 or any(folded_name(name) in known for name in own.values())
     n_short = sum(
         all(_n_words(_at(row, index)) > 3 * _n_words(name) for row in below)
         for index, name in own.items()
     )
-    stands_out = n_short > 1 or any(
-        name.endswith("?") or (below and all(_is_numeric(_at(row, index)) for row in below))
-        for index, name in own.items()
+    stands_out = (
+        n_usual
+        or n_short > 1
+        or any(
+            name.endswith("?") or (below and all(_is_numeric(_at(row, index)) for row in below))
+            for index, name in own.items()
+        )
     )
     loses_rows = any(n_filled(row) >= max(len(own), 2) for row in rows[:at])
     if at or not is_known:
         listed = ", ".join(map(repr, islice(own.values(), 5)))
         above = ", and what stands above it is not read" * bool(at)
-        (warn if loses_rows or not (is_known or stands_out) else note)(
-            f"{place}: {listed} is taken to be the header{above}. If it is data, give --no-header."
-        )
+        remedy = "" if is_known else " If it is data, give --no-header."
+        say = warn if loses_rows or not (is_known or stands_out) else note
+        say(f"{place}: {listed} is taken to be the header{above}.{remedy}")
 
 
 def header_row(rows: Sequence[Sequence[Cell]], names: Collection[str]) -> int | None:

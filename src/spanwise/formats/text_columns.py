@@ -15,7 +15,7 @@ _OF_TEXTS = {
     *"tweet post transcript narrative utterance verbatim".split(),
 }
 _OF_OTHER_THINGS = set(
-    "id number no date time timestamp year created updated type kind category class label status "
+    "id number date time timestamp year created updated type category class label status "
     "count length score rating stars url link author name user email phone title subject address "
     "street city town country location place language code tags source".split()
 )
@@ -32,6 +32,7 @@ class _Column:
     n_words: float  # in a filled cell, on average
     is_running_text: bool  # and not capitals and numbers, as an address is
     may_be_text: bool
+    is_constant: bool  # one and the same word in every row
 
     @property
     def is_named_as_text(self) -> bool:
@@ -50,6 +51,7 @@ def text_columns(
     """The plausible ones. `cells` has a sample of each column, or all of it if `is_whole`."""
     every = (_column(name, own, is_whole) for name, own in zip(names, cells, strict=True))
     columns = [column for column in every if column.may_be_text]
+    columns = [column for column in columns if not column.is_constant] or columns
     named = [column for column in columns if column.is_named_as_text]
     others = [column for column in columns if not column.is_named_as_text]
     wordy = [column for column in others if column.n_words >= _WORDS_OF_PROSE]
@@ -73,7 +75,8 @@ def _column(name: str, cells: Sequence[str], is_whole: bool) -> _Column:
     is_running = plain_words > _PLAIN_SHARE * len(text.split()) and "address" not in words
     n_words = fmean(len(cell.split()) for cell in filled) if filled else 0
     may_be_text = bool(_LETTER.search(text)) if filled else not is_whole
-    return _Column(name, words, n_words, is_running, may_be_text and words != {"id"})
+    is_constant = len(cells) > 1 and len(set(cells)) == 1 and n_words == 1
+    return _Column(name, words, n_words, is_running, may_be_text and words != {"id"}, is_constant)
 
 
 def _words_of(name: str) -> set[str]:

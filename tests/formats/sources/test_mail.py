@@ -54,6 +54,11 @@ def test_headers_and_body_are_decoded(tmp_path, name, charset, transfer):
             b"Content-Type: text/plain; charset=iso-2022-jp\n\n" + "東京".encode("iso2022_jp"),
             "東京",
         ),
+        (b"Content-Transfer-Encoding: Quoted-Printable \n\nB=C3= \r\n=B8", "Bø"),
+        (
+            b"Subject: =?utf-8?q?B=C3?=\n =?utf-8?b?uA==?= and =?x?q?a?=\n\n",
+            "Subject: Bø and =?x?q?a?=",
+        ),
         (b"Content-Type: text/plain; charset=nonsense\n\nOslo", "Oslo"),
         (b"Content-Type: text/plain; format=flowed; delsp=yes\n\nOs \nlo\nLima", "Oslo\nLima"),
         (b"Date: soon\nContent-Type: text/html\n\n<p>Ida<p>Per", "Date: soon\n\nIda\n\nPer"),

@@ -16,7 +16,7 @@ def test_a_forms_values_stand_beside_their_labels(tmp_path, drawn):
         form = canvas.acroForm
         canvas.drawString(72, 700, "Name:")
         form.textfield(name="f1", value="Ida Moe", x=120, y=695, width=90, height=18)
-        canvas.drawString(230, 700, "Town:")
+        canvas.drawString(230, 700, "Town")
         form.choice(name="f2", value="Oslo", options=["Lima", "Oslo"], x=280, y=695, height=18)
         form.textfield(name="f3", tooltip="Witness", value="Per Ek", x=72, y=500)
         form.textfield(name="f4", value="Secret", x=72, y=400, annotationFlags="hidden")
@@ -26,7 +26,7 @@ def test_a_forms_values_stand_beside_their_labels(tmp_path, drawn):
 
     content = saved(save) if drawn else re.sub(rb"/AP <<(?=\s*/N \d)", b"/XX <<", saved(save))
     assert text_of(tmp_path, "a.pdf", content).split("\n\n") == [
-        "Name: | Ida Moe | Town: | Oslo",
+        "Name: Ida Moe | Town: Oslo",
         "Witness: Per Ek",
         "Member: Yes",
     ]
@@ -64,7 +64,9 @@ def test_mirrored_heads_and_a_stamp_in_the_margin_leave_a_sentence_whole(tmp_pat
         ("head", ["Patient 1", "Patient 2", "Patient 3"], 3),
         ("head", ["Moe Ltd | INV-7", "Moe Ltd | INV-8", "Moe Ltd | INV-9"], 3),
         ("head", ["Annual report 1", "Annual report 2", "Annual report 3"], 1),
-        ("head", ["Gazette - 1207", "Gazette - 1208", "Gazette - 1209"], 1),
+        ("head", ["The Gazette - 1207", "The Gazette - 1208", "The Gazette - 1209"], 1),
+        ("head", ["Room | 101", "Room | 102", "Room | 103"], 3),
+        ("head", ["101 Quay Road", "102 Quay Road", "103 Quay Road"], 3),
         ("foot", ["All rights reserved."] * 3, 1),
         ("foot", ["250", "475", "90"], 3),
         ("foot", ["1207", "1208", "1209"], 0),

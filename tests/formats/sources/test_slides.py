@@ -57,7 +57,7 @@ def test_smart_art_is_read_and_what_is_hidden_or_on_every_slide_is_not(tmp_path)
     parts = {"ppt/_rels/s.xml.rels": relations(d=("diagramData", "d.xml"))}
     parts["ppt/d.xml"] = "<pt><t> <p><r><t>Ida Moe</t></r></p></t></pt>"
     content = slide_file(shapes + '<relIds r:dm="d"/>', **parts)
-    assert text_of(tmp_path, "a.pptx", content) == "1905 2\n\nIda Moe"
+    assert text_of(tmp_path, "a.pptx", content) == "1905[2]\n\nIda Moe"
 
 
 REFUSALS = {

@@ -1,3 +1,4 @@
+import re
 from html import escape
 
 import pytest
@@ -45,7 +46,7 @@ PAGES = {
         "Ida was born in<br>Oslo,<br>Norway.",
         "Ida was born in\nOslo,\nNorway.",
     ),
-    "marks": ("<sup>2</sup>Oslo<sup>a</sup> in the 19<sup>th</sup>", "2 Oslo a in the 19th"),
+    "marks": ("<sup>2</sup>Oslo<sup>a</sup> in the 19<sup>th</sup>", "[2] Oslo[a] in the 19th"),
     "empty cells": (
         "<table><tr><td>a<td>b<td>c<tr><td>d<td>&nbsp;<td>e<tr><td><td>f<td></table>",
         "a | b | c\n\nd |  | e\n\n| f |",
@@ -94,4 +95,4 @@ TREES = st.recursive(
 def test_no_word_is_lost_or_fused_however_the_tags_nest(tree):
     markup, words = tree
     text = html_text(markup.encode(), "a", 10_000)
-    assert sorted(text.replace("|", " ").replace(";", " ").split()) == sorted(words)
+    assert sorted(re.sub(r"[][|;]", " ", text).split()) == sorted(words)

@@ -61,10 +61,12 @@ BODIES = {
     "struck out": (paragraph(run("Lima", "<w:strike/>"), "Oslo"), "Oslo"),
     "footnote marks": (
         paragraph("In 1905", run("1", RAISED), run("2", RAISED), " Oslo", run("3", styled("Mark"))),
-        "In 1905 12 Oslo 3",
+        "In 1905[12] Oslo[3]",
     ),
     "ordinal": (paragraph("the 2", run("nd", RAISED), " day"), "the 2nd day"),
-    "aligned tab": (paragraph("Ida Moe", "<w:r><w:ptab/></w:r>", "Oslo"), "Ida Moe\tOslo"),
+    "aligned tab": (paragraph("Ida Moe", "<w:r><w:ptab/></w:r>", "Oslo"), "Ida Moe | Oslo"),
+    "numbered": (paragraph("(ii)", "<w:r><w:tab/></w:r>", "Oslo"), "(ii)\tOslo"),
+    "power": (paragraph("9 km", run("2", RAISED)), "9 km²"),
     "tab stop": (paragraph("a", look="<w:tabs><w:tab/></w:tabs>"), "a"),
     "ruby": (
         paragraph(
@@ -153,3 +155,16 @@ def test_the_text_is_that_of_the_runs_that_are_shown(tmp_path_factory, paragraph
     shown = ("".join(text for text, way in runs if way < 2) for runs in paragraphs)
     [document], _ = read_with_messages(tmp_path_factory.getbasetemp(), "a.docx", word_file(body))
     assert document.text == "\n\n".join(filter(None, shown))
+
+
+def test_marks_tabs_and_lines_keep_names_apart_for_the_model(tmp_path, extractor):
+    born = paragraph(
+        "Niels Bohr was born in 1885", run("4", RAISED), " in Denmark", run("5", RAISED)
+    )
+    listed = paragraph("Ada Lovelace", "<w:r><w:ptab/></w:r>", "London")
+    text = text_of(
+        tmp_path, "a.docx", word_file(born + listed + table(cell("Max Born", "Otto Hahn")))
+    )
+    assert {entity.name for entity in extractor.extract(text, check=False).entities} == {
+        *("Niels Bohr", "1885", "Denmark", "Ada Lovelace", "London", "Max Born", "Otto Hahn")
+    }

@@ -50,7 +50,7 @@ def parse_tables(tables: Iterable[Table], path: Path) -> Iterator[Labelled]:
 def _rows(table: Table) -> Iterator[Labelled]:
     classes, ids = table.column(*LABEL_NAMES), table.column("id")
     try:
-        texts = table.text_column()
+        texts = table.text_column(remedy="name it `text`")
     except DataError:
         raise DataError(f"{table.place}: name the column of texts `text`.") from None
     for record in whole(table.records):

@@ -11,10 +11,15 @@ _SPACES = re.compile(" {2,}")
 _OPEN_END = re.compile(
     r"(,|\b(a|an|and|as|at|by|for|from|in|is|of|on|or|that|the|to|was|were|with))$"
 )
-_PART_OF_WORD = re.compile(r"[a-zè]{2,4}\W*")  # as in 19th and Mlle
+_PART_OF_WORD = re.compile(r"([a-zè]{2,4}|[²³])\W*")  # as in 19th and Mlle
+_MARK = re.compile(r"([0-9]{1,3}|[a-z])([,;\u2013-] ?([0-9]{1,3}|[a-z]))*")
+_UNIT, _POWERS = re.compile(r"(?<![^\W\d])([kcm]?m|ft)$"), {"2": "²", "3": "³"}
+# Between two columns, and not after a label or a list's number, nor inside a sentence.
+_TABS = re.compile(r"(?<=[^\s:])(?<!^.)(?<!^..)(?<!^..[.)])(?<!^...[.)]) ?\t[\t ]*+(?=[^a-z])")
 _PUNCTUATED = re.compile(r"[.!?:;,][\"'\u201d\u2019)]*$")
 _WRAPPED_LINE, _LIST_ITEM = 50, 120  # in characters: the shortest, and the longest
 _WIDEST_CELL = 1000  # in columns, as in browsers
+_COVERED_COLUMN = 50  # the characters that take as much memory as the note of one
 
 
 @dataclass(slots=True)
@@ -105,7 +110,7 @@ class Blocks:
             if height > 1:
                 columns = range(table.column, table.column + count)
                 table.covered |= dict.fromkeys(columns, len(table.rows) + height - 1)
-                self._count(count)
+                self._count(_COVERED_COLUMN * count)
             table.column += count
 
     def end_cell(self) -> None:
@@ -133,18 +138,23 @@ class Blocks:
         return "\n\n".join(self._paragraphs)
 
     def _lower(self) -> None:
-        """A footnote's mark must not become part of a year or a name."""
+        """A footnote's mark gets brackets. After a mere space, models take it into the name."""
         if self._raised:
             text, self._raised = "".join(self._raised), []
-            is_mark = not _PART_OF_WORD.fullmatch(text)
-            self._parted |= is_mark
+            mark = text.strip()
+            if mark in _POWERS and _UNIT.search("".join(self._pieces[-3:])[-4:]):
+                text = text.replace(mark, _POWERS[mark])
+            elif _MARK.fullmatch(mark):
+                text = text.replace(mark, f"[{mark}]")
+            is_apart = not _PART_OF_WORD.fullmatch(text)
+            self._parted |= is_apart
             self._append(text)
-            self._parted = is_mark
+            self._parted = is_apart
 
     def _append(self, text: str) -> None:
         if self._parted and self._pieces and text[0].isalnum():
             before = self._pieces[-1][-1]
-            self._pieces += [" "] * (before.isalnum() or before in ".,;:!?)")
+            self._pieces += [" "] * (before.isalnum() or before in ".,;:!?)]")
         self._pieces.append(text)
         self._parted = False
 
@@ -156,7 +166,8 @@ class Blocks:
 
 
 def _trimmed(text: str) -> str:
-    return "\n".join(line.strip() for line in _SPACES.sub(" ", text).split("\n")).strip()
+    lines = (line.strip() for line in _SPACES.sub(" ", text).split("\n"))
+    return "\n".join(_TABS.sub(" | ", line) for line in lines).strip()
 
 
 def _unwrapped(lines: list[str]) -> Iterator[str]:

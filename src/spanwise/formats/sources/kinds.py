@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from spanwise.document import Document
-from spanwise.errors import DataError
+from spanwise.errors import DataError, UsageError
 from spanwise.formats.encodings import refuse_binary, sample_text
 from spanwise.formats.files import Source, recoded, unpacked
 from spanwise.formats.foreign import refuse_foreign_name, refuse_foreign_text
@@ -32,6 +32,27 @@ def read_source(source: Source, settings: InputSettings) -> Iterator[Document | 
         source = recoded(source, settings.encoding) if settings.encoding else source
         kind = _text_format(source, settings.input_format, settings.otherwise)
     yield from kind.read(source, settings)
+
+
+def going_on(
+    found: Iterator[Document | DataError], place: str, *, is_named: bool = False
+) -> Iterator[Document | DataError]:
+    """A fault ends one file or message, and not the folder or mailbox that holds it.
+
+    A missing extra is a wrong call only for a file that the user has named.
+    """
+    try:
+        yield from found
+    except DataError as error:
+        yield error
+    except UsageError as error:
+        if is_named:
+            raise
+        yield DataError(str(error))
+    except Warning:
+        raise
+    except Exception as error:  # a parser has broken down
+        yield DataError(f"{place}: cannot be read, and may be damaged ({error!r}).")
 
 
 def read_embedded(

@@ -1,6 +1,7 @@
 """An e-mail as a document, and each of its attachments as another."""
 
 import mimetypes
+import quopri
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -12,10 +13,10 @@ from email.utils import parsedate_to_datetime
 from typing import Any, cast
 
 from spanwise.document import Document
-from spanwise.errors import DataError, UsageError, note, warn
+from spanwise.errors import DataError, note, warn
 from spanwise.formats.encodings import decode_declared, sample_text, wide_encoding
 from spanwise.formats.files import Source, recoded
-from spanwise.formats.sources.kinds import is_readable, read_embedded
+from spanwise.formats.sources.kinds import going_on, is_readable, read_embedded
 from spanwise.formats.sources.mail_parts import (
     addresses,
     decoded,
@@ -30,9 +31,10 @@ from spanwise.limits import too_long
 _SHOWN = ("From", "To", "Cc", "Date", "Subject")
 _HEADERS = re.compile(r"([!-9;-~]+:.*\n([ \t].*\n)*)+")
 _BY_A_PROGRAM = re.compile(r"^(message-id|mime-version|received|return-path):", re.I | re.M)
+_SOFT_BREAK = re.compile(rb"=[ \t]*(\r\n?|\n)")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _CUT_OFF = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64PaddingDefect)
-_DAMAGED = (errors.MultipartInvariantViolationDefect, errors.InvalidBase64LengthDefect)
+_DAMAGED = errors.InvalidBase64LengthDefect
 _LONGEST_STUB = 300  # characters of a plain text that only points to its HTML twin
 
 
@@ -67,7 +69,7 @@ class MailReader:
     _unread: Counter[str] = field(default_factory=Counter)  # attachments, by name
 
     def read(self, data: bytes, place: str) -> Iterator[Document | DataError]:
-        return self._documents(parse_message(data, place, self.settings.max_unpacked_mb), place)
+        yield from self._documents(parse_message(data, place, self.settings.max_unpacked_mb), place)
 
     def report(self, place: str) -> None:
         if self._unread:
@@ -88,7 +90,7 @@ class MailReader:
             if kind == "multipart/alternative":
                 return self._alternative(children, place, attached)
             if kind == "multipart/related":  # a page, and then its pictures and frames
-                attached += (own for own in children[1:] if _is_attachment(own))
+                attached += (own for own in children[1:] if not _is_piece_of_a_page(own))
             shown = children[:1] if kind in ("multipart/related", "multipart/signed") else children
             return "\n\n".join(filter(None, (self.body(own, place, attached) for own in shown)))
         if kind not in ("text/plain", "text/html") or _is_attachment(part):
@@ -122,15 +124,12 @@ class MailReader:
         self.settings.saw_collection |= bool(files)
         yield replace(self.settings.document(text, place), meta=meta)
         for name, part in files.items():
-            try:
-                for found in self._attachment(part, f"{place}/{name}"):
-                    if isinstance(found, Document):
-                        own = {} if part.is_multipart() else meta
-                        own = own | {"attached_to": place, "attachment": name} | found.meta
-                        found = replace(found, meta=own)
-                    yield found
-            except (DataError, UsageError) as error:  # the latter for a missing extra
-                yield DataError(str(error))
+            own = {} if part.is_multipart() else meta
+            own = own | {"attached_to": place, "attachment": name}
+            for found in going_on(self._attachment(part, inner := f"{place}/{name}"), inner):
+                yield (
+                    replace(found, meta=own | found.meta) if isinstance(found, Document) else found
+                )
 
     def _readable(self, attached: list[Message], place: str) -> dict[str, Message]:
         """Each under a name of its own, whose suffix tells its format."""
@@ -148,25 +147,34 @@ class MailReader:
 
     def _attachment(self, part: Message, place: str) -> Iterator[Document | DataError]:
         if part.is_multipart():  # a forwarded message, which is parsed already
-            return self._documents(cast(Message, part.get_payload(0)), place)
+            yield from self._documents(cast(Message, part.get_payload(0)), place)
+            return
         data, charset = _content(part, place), part.get_content_charset()
         if charset and part.get_content_maintype() == "text":
             data = decode_declared(data, charset, place).encode()
-        return read_embedded(data, place, self.settings)
+        yield from read_embedded(data, place, self.settings)
 
 
 def _is_attachment(part: Message) -> bool:
     return part.get_content_disposition() == "attachment"
 
 
+def _is_piece_of_a_page(part: Message) -> bool:
+    return part.get_content_maintype() in ("text", "image") and not _is_attachment(part)
+
+
 def _content(part: Message, place: str) -> bytes:
+    is_quoted = str(part["content-transfer-encoding"]).lower() == "quoted-printable"
+    if is_quoted:  # Python's decoder stumbles over the spaces that a mail server may add
+        del part["content-transfer-encoding"]
     data = cast(bytes, part.get_payload(decode=True))
     _check(part, place)
-    return data
+    return quopri.decodestring(_SOFT_BREAK.sub(b"", data)) if is_quoted else data
 
 
 def _check(part: Message, place: str) -> None:
-    if any(isinstance(defect, _DAMAGED) for defect in part.defects):
+    has_no_parts = part.get_content_maintype() == "multipart" and not part.is_multipart()
+    if has_no_parts or any(isinstance(defect, _DAMAGED) for defect in part.defects):
         raise DataError(f"{place}: the message is damaged or cut off. Save or fetch it again.")
     if any(isinstance(defect, _CUT_OFF) for defect in part.defects):
         warn(f"{place}: a part of the message stops before its end, and may be cut off.")

@@ -2,23 +2,27 @@
 
 import re
 from email import policy
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.message import Message
 from email.parser import BytesFeedParser
 from email.utils import collapse_rfc2231_value, getaddresses
 from typing import Any
 
 from spanwise.errors import DataError
-from spanwise.formats.encodings import decode_declared
+from spanwise.formats.encodings import codec_of, decode_declared
 
 # The parser keeps every line as an object, checks each against every open boundary, and takes
 # quadratic time over a long header.
 _MOST_PARTS, _DEEPEST, _MOST_HEADERS, _BYTES_PER_LINE = 1000, 30, 10_000, 60
 _LONGEST_HEADER, _LONGEST_MIME_HEADER = 200_000, 5000
 _BLOCK = 1 << 20
+_ENCODED_WORD = r"=\?[\w.:-]{1,40}\?[bBqQ]\?[ ->@-~]*\?="
+_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*")
 
 
 def parse_message(data: bytes, place: str, max_mb: int) -> Message:
-    """The parts keep their headers as written, since the modern policy is far slower."""
+    """The parts keep their headers as written, since the modern policy is slow on long ones."""
     n_parts = n_headers = 0
 
     def refuse(cause: str) -> DataError:
@@ -68,9 +72,17 @@ def raw_header(message: Message, name: str, place: str) -> str:
 
 def decoded(value: str) -> str:
     """With letters in place of encoded words such as =?utf-8?q?Zo=C3=AB?=."""
-    if "=?" not in value:
-        return value
-    return " ".join(str(policy.default.header_factory("subject", value)).split())
+
+    def letters(run: re.Match[str]) -> str:
+        try:
+            parts = decode_header(run[0])
+            return "".join(
+                data.decode(codec_of(name or "ascii"), "replace") for data, name in parts
+            )
+        except (HeaderParseError, LookupError, ValueError):
+            return run[0]
+
+    return " ".join(_ENCODED_WORDS.sub(letters, value).split())
 
 
 def addresses(value: str) -> list[str]:

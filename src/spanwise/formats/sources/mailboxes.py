@@ -11,6 +11,7 @@ from spanwise.document import Document
 from spanwise.errors import DataError
 from spanwise.formats.encodings import sample_text
 from spanwise.formats.files import Source
+from spanwise.formats.sources.kinds import going_on
 from spanwise.formats.sources.mail import MailReader, narrow
 from spanwise.formats.sources.settings import InputSettings
 
@@ -36,15 +37,13 @@ def read_mailbox(source: Source, settings: InputSettings) -> Iterator[Document |
     for number, data in enumerate(_messages(narrow(source), limit * 1_000_000), start=1):
         place = f"{source.place}:{number}"
         settings.start_file()
-        try:
-            if data is None:
-                raise DataError(
-                    f"{place}: the message is larger than {limit} MB. Raise the limit with "
-                    "--max-unpacked-mb."
-                )
-            yield from mail.read(_ESCAPED.sub(b"\n", data), place)
-        except DataError as error:
-            yield error
+        if data is None:
+            yield DataError(
+                f"{place}: the message is larger than {limit} MB. Raise the limit with "
+                "--max-unpacked-mb."
+            )
+        else:
+            yield from going_on(mail.read(_ESCAPED.sub(b"\n", data), place), place)
     mail.report(source.place)
 
 
@@ -64,9 +63,10 @@ def _messages(source: Source, most_bytes: int) -> Iterator[bytes | None]:
 
 def _pieces(source: Source) -> Iterator[tuple[bytes, bool]]:
     """The bytes between separators in bounded pieces, and whether each ends its message."""
+    is_old = b"\n" not in source.sample  # so its lines end in a carriage return
     rest = b"\n" + source.read(3).removeprefix(b"\xef\xbb\xbf")
     for block in iter(partial(source.read, _BLOCK), b""):
-        *ended, rest = _SEPARATOR.split(rest + block)
+        *ended, rest = _SEPARATOR.split(rest + (block.replace(b"\r", b"\n") if is_old else block))
         yield from ((piece, True) for piece in ended)
         yield rest[:-_LONGEST_SEPARATOR], False
         rest = rest[-_LONGEST_SEPARATOR:]

@@ -117,7 +117,7 @@ def _lines(
 ) -> Iterator[tuple[list[str], float, float, float, float]]:
     """Each line's cells, its left and right ends, its bottom and its height.
 
-    A field that stands after a label on a line becomes a cell of it, and is taken from `fields`.
+    A field that stands after a label on a line joins that label, and is taken from `fields`.
     """
     from pypdfium2.raw import FPDFText_GetUnicode
 
@@ -147,7 +147,8 @@ def _filled_cells(
     for (left, *_), field in sorted(level, key=lambda pair: pair[0]):
         label = {index: letter for index, letter in inked.items() if box(index)[0] < left}
         if cells or (label and left - box(max(label))[2] < _FURTHEST_LABEL * (top - bottom)):
-            cells += [*(_cells(label, box, top - bottom) if label else []), field.value]
+            *others, last = _cells(label, box, top - bottom) if label else [""]
+            cells += [*others, f"{last}{':' * last[-1:].isalnum()} {field.value}".lstrip()]
             inked = {index: letter for index, letter in inked.items() if index not in label}
             fields.remove(field)
     return cells + (_cells(inked, box, top - bottom) if inked else [])

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 from typing import Literal
 
 Margin = Literal["head", "foot", "side"] | None
@@ -23,8 +24,8 @@ _COUNTS_THINGS = re.compile(
     r"exhibit|appendix|figure|table|question|step|day|week)\W{0,3}|#|\w-)$",
     re.IGNORECASE,
 )
-_BEFORE_PAGE = re.compile(r"(^|\b(page|p\.|seite)|\s[|/\u00b7\u2022\u2013\u2014-])\s*$", re.I)
-_AFTER_PAGE = re.compile(r"\s*(of|/)\s*\d")
+_RULE = r"\s[|/\u00b7\u2022\u2013\u2014-]\s"
+_BEFORE_PAGE, _AFTER_PAGE = re.compile(rf"(^|\bp\. ?|{_RULE})$"), re.compile(rf"$|{_RULE}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,9 +54,10 @@ def set_apart(heights: dict[int, float], edge: float, page_height: float) -> set
 
 def without_running_heads(lines: Sequence[Line], n_pages: int) -> list[Line]:
     """A head is kept once, at the first place where it is not in the middle of a sentence."""
+    body_height = median([line.height for line in lines if line.height and not line.margin] or [0])
     pages: defaultdict[str, set[int]] = defaultdict(set)
     for line in lines:
-        for pattern in [*_patterns(line), *_page_counts(line)]:
+        for pattern in [*_patterns(line, body_height), *_page_counts(line)]:
             pages[pattern].add(line.page)
 
     def runs(pattern: str, line: Line) -> bool:
@@ -71,7 +73,7 @@ def without_running_heads(lines: Sequence[Line], n_pages: int) -> list[Line]:
     for line in lines:
         if line.margin and _is_page_number(line, pages):
             continue
-        if running := {pattern for pattern in _patterns(line) if runs(pattern, line)}:
+        if running := {pattern for pattern in _patterns(line, body_height) if runs(pattern, line)}:
             if not running.isdisjoint(seen) or (kept and _goes_on(kept[-1])):
                 continue
             seen |= running
@@ -99,25 +101,29 @@ def _page_counts(line: Line) -> Iterator[str]:
     return (f"#{int(cell) - line.page}" for cell in cells if _NUMBER.fullmatch(cell))
 
 
-def _patterns(line: Line) -> set[str]:
+def _patterns(line: Line, body_height: float) -> set[str]:
     """Its text, also with what may be the page's number counted from the page's own."""
     if not line.margin or len(line.text) > 300:
         return set()
     texts = [line.text] + [
         f"{line.text[: n.start()]}#{int(n[0]) - line.page}{line.text[n.end() :]}"
         for n in _NUMBER.finditer(line.text)
-        if _may_count_pages(n, line)
+        if _may_count_pages(n, line, is_large=line.height > 1.25 * body_height)
     ]
     # Left and right pages mirror their heads. A chapter's title is larger than its running head.
     return {f"{round(line.height / 3)} {sorted(text.split(' | '))}" for text in texts}
 
 
-def _may_count_pages(number: re.Match[str], line: Line) -> bool:
+def _may_count_pages(number: re.Match[str], line: Line, *, is_large: bool) -> bool:
     """The "Invoice 101" that follows "Invoice 100" is a title."""
     before, after = line.text[: number.start()], line.text[number.end() :]
     if line.margin != "head":
         return True
     if _COUNTS_THINGS.search(before):
         return False
-    is_own = abs(int(number[0]) - line.page - 1) <= 2 and len(before.split()) > 1
-    return is_own or bool(_BEFORE_PAGE.search(before) or _AFTER_PAGE.match(after))
+    if before.lower().endswith("page ") or re.match(r" of \d", after):
+        return True
+    is_apart = bool(_BEFORE_PAGE.search(before) and _AFTER_PAGE.match(after))
+    is_own = abs(int(number[0]) - line.page - 1) <= 2
+    n_words = len(re.findall(r"\w+", before + after))
+    return (is_apart and is_own) or ((is_apart or is_own) and n_words > 1 and not is_large)

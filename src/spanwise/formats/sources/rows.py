@@ -108,8 +108,8 @@ def record_document(
         earlier, listed = meta.pop("meta", None), meta.pop("pages", None)
         if isinstance(listed, list) and all(isinstance(start, int) for start in listed):
             pages = tuple(listed)
-        found = ("format", "entities", "relations", "rejected", "complete")
-        meta = {k: v for k, v in meta.items() if k not in found}
+        results = ("format", "entities", "relations", "rejected", "complete")
+        meta = {k: v for k, v in meta.items() if k not in results}
         meta |= earlier if isinstance(earlier, dict) else {}
     return Document(text, id=record_id, meta=meta, pages=pages)
 

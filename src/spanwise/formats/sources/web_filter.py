@@ -93,7 +93,7 @@ class PageFilter:
 def _hiding_selectors(root: Any) -> set[str]:
     """Classes and ids that the page's own styles hide, and that nothing is likely to show again."""
     sheet = "".join(root.xpath("//style[not(@media) or @media='all' or @media='screen']/text()"))
-    hiding, mentions, depth, selectors = set(), Counter[str](), 0, ""
+    hiding, mentions, depth, selectors = set[str](), Counter[str](), 0, ""
     for text, brace in re.findall(r"([^{}]*+)([{}]|$)", sheet):
         if brace == "{":
             selectors = text.rpartition("*/")[2]
