@@ -86,6 +86,8 @@ def spanbert_surface():
 
 def route_surface():
     for route in create_app(None, None, None, token=None, max_request_mb=1).routes:
+        if route.path.startswith(("/page/", "/docs/static")):  # only the pages themselves use these
+            continue
         for method in route.methods:
             own = f"route {method} {route.path}"
             yield own

@@ -35,14 +35,18 @@ _COLLECTED: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
 def warn(message: str) -> None:
-    if (collected := _COLLECTED.get()) is None:
-        warnings.warn(message, SpanwiseWarning, stacklevel=3)
-    else:
-        collected.append(message)
+    _tell(message, SpanwiseWarning)
 
 
 def note(message: str) -> None:
-    warnings.warn(message, SpanwiseNote, stacklevel=3)
+    _tell(message, SpanwiseNote)
+
+
+def _tell(message: str, category: type[Warning]) -> None:
+    if (collected := _COLLECTED.get()) is None:
+        warnings.warn(message, category, stacklevel=4)
+    else:
+        collected.append(message)
 
 
 @contextmanager
@@ -61,7 +65,7 @@ _EXTRA_MODULES = {
     "corpus": ("mwparserfromhell", "spacy"),
     "cluster": ("distributed",),
     "documents": ("pypdfium2", "openpyxl"),
-    "serve": ("fastapi", "uvicorn"),
+    "serve": ("fastapi", "fastapi_offline", "uvicorn"),
     "pandas": ("pandas",),
     "langchain": ("langchain_community",),
     "llama-index": ("llama_index",),

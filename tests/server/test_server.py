@@ -1,31 +1,13 @@
 """The command `serve` in a process of its own."""
 
 import json
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx2
 import pytest
 
 from spanwise import Document
 
 TEXT = "Marie Curie was born in Warsaw. She moved to Paris in 1891."
-
-
-@pytest.fixture(scope="module")
-def client():
-    command = [sys.executable, "-m", "spanwise", "serve", "--port", "0"]
-    environment = os.environ | {"SPANWISE_TOKEN": "open sesame"}
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
-        address = server.stderr.readline().split()[-1]
-        headers = {"Authorization": "Bearer open sesame"}
-        try:
-            assert address.startswith("http://127.0.0.1:")
-            yield httpx2.Client(base_url=address, headers=headers, timeout=60, trust_env=False)
-        finally:
-            server.kill()
 
 
 def test_each_route_gives_what_its_command_gives(client, cli):
@@ -106,20 +88,8 @@ def test_a_warning_goes_to_the_request_that_caused_it_each_time(client):
 
 def test_work_needs_the_token_and_health_does_not(client):
     wrong = {"Authorization": "Bearer open"}
-    for route in ("extract", "view"):
+    for route in ("extract", "view", "page/read", "page/text"):
         assert client.post(f"/{route}", json={"text": "a"}, headers=wrong).status_code == 401
     assert client.get("/health", headers=wrong).json()["status"] == "ok"
     paths = client.get("/openapi.json", headers=wrong).json()["paths"]
     assert set(paths) == {"/extract", "/ask", "/find", "/classify", "/health"}
-
-
-def test_pasted_text_is_shown_and_answered(client, page):
-    page.goto(str(client.base_url))
-    page.fill("textarea", TEXT)
-    page.click("button")
-    page.get_by_text("needs its token").wait_for()
-    page.fill("[name=token]", "open sesame")
-    page.fill("[name=question]", "Where was Curie born?")
-    page.click("button")
-    page.get_by_text("Answer: Warsaw").wait_for()
-    assert page.frame_locator("iframe").locator("mark").first.inner_text() == "Marie Curie"

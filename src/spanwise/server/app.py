@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from fastapi import Depends, FastAPI, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPBearer
@@ -12,13 +12,14 @@ import spanwise
 from spanwise.document import Document
 from spanwise.errors import SpanwiseError, UsageError
 from spanwise.formats.documents import answers_to_dict, classification_to_dict
-from spanwise.formats.schemas import bundled_schemas
 from spanwise.limits import BODY_TIMEOUT_SECONDS
 from spanwise.runtime.extraction.extractor import Extractor
 from spanwise.runtime.reading.reader import Reader
 from spanwise.server import bodies
+from spanwise.server.api_page import add_api_page
 from spanwise.server.guard import Guard
-from spanwise.server.page import paste_page
+from spanwise.server.paste.page import paste_page
+from spanwise.server.paste.work import read_pasted, text_of_file
 from spanwise.server.queue import WorkQueue
 from spanwise.server.replies import apologise, refuse, replied
 from spanwise.view.viewer import page_of
@@ -41,7 +42,8 @@ def create_app(
     max_request_mb: int,
     body_timeout: float = BODY_TIMEOUT_SECONDS,
 ) -> FastAPI:
-    app = FastAPI(title="spanwise", version=spanwise.__version__, redoc_url=None)
+    app = FastAPI(title="spanwise", version=spanwise.__version__, docs_url=None, redoc_url=None)
+    add_api_page(app)
     app.add_middleware(
         Guard, queue=queue, token=token, max_request_mb=max_request_mb, body_timeout=body_timeout
     )
@@ -52,8 +54,6 @@ def create_app(
     described: dict[str, Any] = {"responses": problems}
     if token:  # for OpenAPI; the guard has checked it already
         described["dependencies"] = [Depends(HTTPBearer(auto_error=False))]
-
-    bundled = bundled_schemas()
 
     async def reply(work: Callable[[], dict[str, Any]]) -> Response:
         return await queue.run(lambda: replied(work))
@@ -66,14 +66,8 @@ def create_app(
     @app.post("/extract", response_model=bodies.DocumentReply, **described)
     async def extract(body: bodies.Extract) -> Response:
         """Entities, their coreference chains, and relations with evidence."""
-        # The library would take any other string for a path.
-        if isinstance(body.schema_, str) and body.schema_ not in bundled:
-            raise UsageError(
-                f"`schema` must be a bundled name ({', '.join(bundled)}) or the schema itself as "
-                "an object. The server reads no files."
-            )
         options: dict[str, Any] = {"min_score": body.min_score, "relations": body.relations}
-        options |= {"schema": body.schema_, "check": body.check}
+        options |= {"schema": body.safe_schema(), "check": body.check}
         return await reply(lambda: extractor.extract(body.document(), **options).to_dict())
 
     @app.post("/ask", response_model=bodies.AskReply, **described)
@@ -112,9 +106,21 @@ def create_app(
 
         return HTMLResponse(await queue.run(work))
 
+    @app.post("/page/read", include_in_schema=False)
+    async def page_read(body: bodies.Paste) -> Response:
+        return await reply(lambda: read_pasted(body, extractor, reader))
+
+    @app.post("/page/text", include_in_schema=False)
+    async def page_text(request: Request, name: str) -> Response:
+        # Another site's page cannot send this type without the server's consent.
+        if request.headers.get("content-type") != "application/octet-stream":
+            raise UsageError("Send the file's bytes as application/octet-stream.")
+        data = await request.body()
+        return await reply(lambda: text_of_file(data, name, max_request_mb))
+
     @app.get("/", include_in_schema=False)
     async def home() -> HTMLResponse:
-        page, policy = paste_page(needs_token=bool(token))
+        page, policy = paste_page(needs_token=bool(token), max_request_mb=max_request_mb)
         return HTMLResponse(page, headers={"Content-Security-Policy": policy})
 
     return app

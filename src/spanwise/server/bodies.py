@@ -5,6 +5,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
 from spanwise.document import Answer, Document, Entity, Relation
+from spanwise.errors import UsageError
+from spanwise.formats.schemas import bundled_schemas
 
 Score = Annotated[
     float | None, Field(ge=0, le=1, description="By default the model's own threshold.")
@@ -15,8 +17,14 @@ Labels = Annotated[
 ]
 
 
+def _example(**fields: Any) -> ConfigDict:
+    """What "Try it out" starts from, at /docs."""
+    text = "Marie Curie was born in Warsaw. She moved to Paris in 1891."
+    return ConfigDict(extra="forbid", json_schema_extra={"examples": [{"text": text, **fields}]})
+
+
 class Text(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = _example()
 
     text: str
     id: str | StrictInt | None = None
@@ -36,18 +44,40 @@ class Extract(Text):
     )
     check: bool = Field(default=True, description="Drop edges that their evidence does not state.")
 
+    def safe_schema(self) -> str | dict[str, Any] | None:
+        """The library would take any string but a bundled name for a path."""
+        if isinstance(self.schema_, str) and self.schema_ not in bundled_schemas():
+            raise UsageError(
+                f"`schema` must be a bundled name ({', '.join(bundled_schemas())}) or the schema "
+                "itself as an object. The server reads no files."
+            )
+        return self.schema_
+
+
+class Paste(Extract):
+    """From the page, which may give a schema as TOML, or `labels` to find in place of relations."""
+
+    toml: str | None = None
+    labels: list[str] | None = None
+
 
 class Ask(Text):
+    model_config = _example(question="Where was Curie born?")
+
     question: str
     top: int = Field(default=1, ge=1, le=100)
     always_answer: bool = False
 
 
 class Classify(Text):
+    model_config = _example(labels=["biography", "recipe"])
+
     labels: Labels = None
 
 
 class Find(Classify):
+    model_config = _example(labels=["scientist", "city"])
+
     nested: bool | None = None
     min_score: Score = None
 
