@@ -101,3 +101,16 @@ def test_a_words_own_hyphen_stays(other, broken, whole):
     ends = hyphenated_ends(lines)
     joined = "".join(line[:-1] + ends[n] if n in ends else line for n, line in enumerate(lines))
     assert joined == other.replace("-\n", "") + whole
+
+
+def test_a_footnotes_number_gets_brackets(tmp_path):
+    def save(stream):
+        text = (canvas := Canvas(stream)).beginText(72, 700)
+        for words, size, rise in [("Built in 1905", 12, 0), ("12", 8, 4), (" for 3 men.", 12, 0)]:
+            text.setFont("Helvetica", size)
+            text.setRise(rise)
+            text.textOut(words)
+        canvas.drawText(text)
+        canvas.save()
+
+    assert text_of(tmp_path, "a.pdf", saved(save)) == "Built in 1905[12] for 3 men."

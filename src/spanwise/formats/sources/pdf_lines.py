@@ -7,6 +7,7 @@ what a page unpacks to. The arguments are the most megabytes of memory and the m
 import ctypes
 import json
 import math
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,6 +17,7 @@ from typing import Any, NamedTuple
 
 ENCRYPTED, DAMAGED, TOO_LONG = 3, 4, 5  # exit statuses
 _HYPHENS = (0x2, 0xAD, 0xFFFE)  # for one that ends a line, after which PDFium gives no break
+_MARK = "\x01"  # before a raised number; no inked character is a control
 _GAP, _RAISED, _FURTHEST_LABEL = 1.8, 0.2, 15  # in heights of a line
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
@@ -155,20 +157,26 @@ def _filled_cells(
 
 
 def _cells(inked: dict[int, str], box: Callable[[int], Box], height: float) -> list[str]:
-    """Wide gaps part cells, unless the line is justified. A raised digit stands apart."""
+    """Wide gaps part cells, unless the line is justified. A raised number gets brackets."""
+
+    def is_raised(before: int, index: int) -> bool:
+        """And further along the line, as the letters of upright text in a margin are not."""
+        along, up = (box(index)[axis] - box(before)[axis] for axis in (0, 1))
+        return up > _RAISED * height and along > 0.1 * height
+
     gaps = {b: box(b)[0] - box(a)[2] for a, b in pairwise(inked) if b > a + 1}
     wide = min(max(2.5 * min(gaps.values(), default=0), height), _GAP * height) or math.inf
     cells = [[next(iter(inked.values()))]]
     for before, index in pairwise(inked):
-        if index in gaps:
+        if gaps.get(index, 0) <= wide and inked[index].isdecimal() and is_raised(before, index):
+            cells[-1].append(_MARK)
+        elif index in gaps:
             if gaps[index] > wide and (len(cells) > 1 or len(cells[0]) > 3):  # not a list's number
                 cells.append([])
             else:
                 cells[-1].append(" ")
-        elif inked[index].isdigit() and box(index)[1] - box(before)[1] > _RAISED * height:
-            cells[-1].append(" ")
         cells[-1].append(inked[index])
-    return list(map("".join, cells))
+    return [re.sub(rf"{_MARK}(\d*(?:,\d+)*)", r"[\1]", "".join(cell)) for cell in cells]
 
 
 if __name__ == "__main__":

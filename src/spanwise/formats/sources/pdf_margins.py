@@ -10,7 +10,7 @@ from typing import Literal
 
 Margin = Literal["head", "foot", "side"] | None
 
-ENDS_SENTENCE = re.compile(r"[.!?:][\"'\u201d\u2019)\]]*$")
+ENDS_SENTENCE = re.compile(r"[.!?:][\"'\u201d\u2019)\]]*(\[[\d,]+\])?$")
 
 _MARGIN = 0.1  # of a page's height, at its top and its bottom
 _SAYS_PAGE = re.compile(
