@@ -211,12 +211,12 @@ def test_divergence_is_an_error(train):
         train(max_steps=9, head_lr=1e30, warmup=0.0)
 
 
-@pytest.mark.parametrize(("size", "held"), [(2, 1), (30, 3)])
-def test_without_dev_data_a_share_is_held_out(train, tmp_path, size, held):
+@pytest.mark.parametrize(("size", "kept", "held"), [(2, 1, "1 record"), (30, 27, "3 records")])
+def test_without_dev_data_a_share_is_held_out(train, tmp_path, size, kept, held):
     data = write_jsonl(tmp_path / "small.jsonl", map(toy_document, range(size)))
     card = (train(train=data, dev=None, max_steps=1) / "README.md").read_text()
-    assert f"training, {size - held} records" in card
-    assert f"on {held} records from a held-out share" in card
+    assert f"training, {kept} record" in card
+    assert f"on {held} from a held-out share" in card
 
 
 def test_with_no_dev_share_all_is_trained_on_and_the_last_weights_are_kept(train, monkeypatch):
