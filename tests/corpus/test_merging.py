@@ -207,11 +207,14 @@ def test_aliases_join_across_types_under_the_users_name(tmp_path, table):
 
 def test_aliases_can_keep_apart_and_be_limited_to_a_type(tmp_path):
     path = tmp_path / "a.csv"
-    path.write_text("name,alias,type\nSony,,\nSony Music,,\nFord Motor,Ford,ORG\n")
+    path.write_text("name,alias,type\nSony,,\nSony Music,,\nFord Motor,Ford,Organization\n")
     entities = [("ORG", "Sony"), ("ORG", "Sony Music"), ("PER", "Ford"), ("ORG", "Ford")]
     documents = [naming(n, *entity) for n, entity in enumerate(entities)]
     assert names(merge(documents)) == ["Ford", "Ford", "Sony Music"]
     assert names(merge(documents, aliases=path)) == ["Ford", "Ford Motor", "Sony", "Sony Music"]
+    path.write_text("name,alias,type\nFord Motor,Ford,firm\n")
+    with pytest.warns(SpanwiseWarning, match="type 'firm', which no entity has"):
+        merge(documents, aliases=path)
 
 
 def test_aliases_within_a_document_leave_no_loop_and_one_source():

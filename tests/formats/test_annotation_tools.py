@@ -49,7 +49,9 @@ def content(document):
 
 @st.composite
 def documents(draw):
-    word = st.text(["a", "Z", "é", "😀", "𝒳", "\u200d", "\\", "n", "<", '"'], min_size=1, max_size=3)
+    word = st.text(
+        ["a", "Z", "é", "😀", "𝒳", "\u200d", "\\", "n", "<", '"'], min_size=1, max_size=3
+    )
     gap = st.sampled_from([" ", "\n", "\r\n", "\t", " 🎉 ", "\u2028"])
     text, words = "", []
     for own, after in draw(st.lists(st.tuples(word, gap), min_size=2, max_size=9)):
@@ -268,6 +270,17 @@ def test_doccanos_default_count_wins_where_two_fit_and_says_so(tmp_path):
     with pytest.warns(SpanwiseWarning, match="would fit as grapheme clusters too: 1"):
         [document] = read(write_jsonl(tmp_path / "a.jsonl", [record]))
     assert document.entities[0].name == "left"
+
+
+def test_a_changed_text_and_an_emptied_file_get_a_warning(tmp_path):
+    spanwise.save(deal(), path := tmp_path / "a.jsonl", format="doccano")
+    path.write_text(path.read_text().replace("Acme", "The Acme", 1))
+    with pytest.warns(SpanwiseWarning, match="spans may be misplaced: 1"):
+        read(path)
+    spanwise.save(deal(), tmp_path / "brat", format="brat")
+    (tmp_path / "brat/deal.ann").write_text("")
+    with pytest.warns(SpanwiseWarning, match="all their spans deleted: 1"):
+        read(tmp_path / "brat")
 
 
 def test_a_brat_collection_of_ones_own(tmp_path):

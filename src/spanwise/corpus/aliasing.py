@@ -11,13 +11,15 @@ from spanwise.graph import Node
 
 _Key = tuple[str, Words]  # a type in lower case, or "" for any; and a name's words
 
+_LABELS = {"person": "per", "organization": "org", "organisation": "org", "location": "loc"}
+
 
 class AliasTable:
     def __init__(self, rows: Iterable[Alias]) -> None:
         self._spellings: dict[_Key, str] = {}
         given: dict[_Key, tuple[_Key, Alias]] = {}
         for row in rows:
-            name, alias = ((row.label.casefold(), name_words(own)) for own in row[:2])
+            name, alias = ((_type(row.label), name_words(own)) for own in row[:2])
             self._spellings.setdefault(name, row.name)
             if alias != name and (first := given.setdefault(alias, (name, row)))[0] != name:
                 raise DataError(
@@ -41,18 +43,27 @@ class AliasTable:
                 home = chosen.setdefault(name, Group(name=self._spellings[name])) if name else rest
                 home.nodes[member] = group.nodes[member]
             others += [rest] if rest.nodes else []
-        if self._exact and groups and not chosen:
+        types = {_type(node.label) for group in groups for node in group.nodes.values()}
+        if groups and (absent := sorted({label for label, _ in self._exact} - types - {""})):
+            warn(f"The table of aliases has the type {absent[0]!r}, which no entity has.")
+        elif self._exact and groups and not chosen:
             warn("No entity has a name or an alias of the table of aliases.")
         return [*chosen.values(), *others]
 
     def _name_of(self, node: Node) -> _Key | None:
         words = name_words(node.name)
-        for label in (node.label.casefold(), ""):
+        for label in (_type(node.label), ""):
             if (label, words) in self._exact:
                 return self._exact[label, words]
             if len(fitting := self._loose.get((label, without_legal_form(words)), ())) == 1:
                 return next(iter(fitting))
         return None
+
+
+def _type(label: str) -> str:
+    """A schema's word for a type will do for the graph model's label."""
+    folded = " ".join(name_words(label))
+    return _LABELS.get(folded, folded)
 
 
 def _last_name(key: _Key, given: dict[_Key, tuple[_Key, Alias]]) -> _Key:

@@ -1,6 +1,7 @@
 """Documents as a brat collection: a folder of texts and annotations, with its configuration."""
 
 import re
+import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -48,7 +49,9 @@ def open_collection(folder: Path | None) -> Iterator[Path]:
         raise UsageError("The format brat has several files. Name a folder for them with -o.")
     earlier = _replaceable(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as scratch:
+    for abandoned in folder.glob(".brat-*.part"):  # by a run that was killed
+        shutil.rmtree(abandoned)
+    with TemporaryDirectory(prefix=".brat-", suffix=".part", dir=folder) as scratch:
         yield Path(scratch)
         for path in earlier:
             path.unlink()

@@ -34,6 +34,8 @@ def assembled(
     rejected, and a new one is added. With None, it counts as finished if anything has changed.
     """
     _check_spans(sent.text, markup, place)
+    emptied = bool(sent.entities) and not markup.marks
+    repairs["texts that came back with all their spans deleted"] += emptied
     own = {plain(relation.label) for relation in sent.relations}
     chains, links = list[Link](), list[Link]()
     for link in markup.links:

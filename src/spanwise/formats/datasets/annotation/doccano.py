@@ -47,7 +47,7 @@ class _Example(msgspec.Struct):
 
 
 def is_example(fields: dict[str, Any]) -> bool:
-    if "format" in fields or not isinstance(fields.get("text", fields.get("data")), str):
+    if "format" in fields or fields.keys().isdisjoint(("text", "data", "Comments")):
         return False
     lists = [own for k in ("entities", "label", "labels") if isinstance(own := fields.get(k), list)]
     spans = (span for own in lists for span in own[:1])

@@ -90,7 +90,7 @@ def unpacked(packed: str | None, text: str, place: str, repairs: Counter[str]) -
     try:
         return parse_document(record)
     except DataError:
-        repairs["texts that changed after they were sent, read without their scores"] += 1
+        repairs["texts that changed after they were sent, whose spans may be misplaced"] += 1
     kept = {
         key: record.fields[key] for key in ("format", "id", "text", "meta") if key in record.fields
     }
