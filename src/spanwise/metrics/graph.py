@@ -6,12 +6,14 @@ A triple is right if both of its entities and its relation are.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
+from dataclasses import replace
 
 from spanwise.document import Document, Relation, Span
 from spanwise.metrics.coreference import score_chains
 from spanwise.metrics.counts import Counts
 from spanwise.metrics.pronouns import gendered_pronouns, score_pronouns
+from spanwise.metrics.reviews import lists_all_relations, unreviewed_relations, with_true_relations
 
 Chain = frozenset[tuple[int, int]]
 Triple = tuple[Chain, str, Chain]
@@ -35,6 +37,18 @@ def name_triples(document: Document) -> dict[Triple, Relation]:
     }
 
 
+def true_triples(gold: Document) -> dict[Triple, Relation]:
+    return name_triples(with_true_relations(gold))
+
+
+def has_verdict(gold: Document) -> Callable[[Triple], bool]:
+    """Tells whether the document takes a triple as true or false; a review may leave it open."""
+    known = true_triples(gold).keys() | name_triples(replace(gold, relations=gold.rejected)).keys()
+    left_open = name_triples(replace(gold, relations=unreviewed_relations(gold)))
+    lists_all = lists_all_relations(gold)
+    return lambda triple: triple in known or (lists_all and triple not in left_open)
+
+
 def labels_names(document: Document) -> bool:
     narrowed_away = document.annotated is not None and "name" not in document.annotated
     return "entities" not in document.unlabelled and not narrowed_away
@@ -55,7 +69,7 @@ def fact_hashes(text: str, triple: Triple) -> set[int]:
 
 
 def document_facts(document: Document) -> set[int]:
-    return {fact for t in name_triples(document) for fact in fact_hashes(document.text, t)}
+    return {fact for t in true_triples(document) for fact in fact_hashes(document.text, t)}
 
 
 def score_graphs(
@@ -97,7 +111,8 @@ def _typed_names(document: Document) -> set[tuple[int, int, str]]:
 
 
 def _relation_counts(gold: Document, predicted: Document, facts: Set[int]) -> dict[str, Counts]:
-    wanted, given = name_triples(gold), name_triples(predicted)
+    wanted, counts_either_way = true_triples(gold), has_verdict(gold)
+    given = {t: r for t, r in name_triples(predicted).items() if counts_either_way(t)}
     right = wanted.keys() & given.keys()
     seen = sum(not facts.isdisjoint(fact_hashes(gold.text, triple)) for triple in right)
     evidence = (

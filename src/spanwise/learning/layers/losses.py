@@ -61,18 +61,19 @@ def incomplete_label_loss(
 
 
 def adaptive_threshold_loss(
-    margins: Tensor, gold: Tensor, *, counted: Tensor | None = None
+    margins: Tensor, gold: Tensor, *, counted: Tensor | None = None, known: Tensor | None = None
 ) -> Tensor:
     """ATLOP's loss on (head, tail, relation), by default over all pairs of two rows.
 
     Each true relation should rank above the threshold class, whose margin is zero, and that
-    above all the others.
+    above all the others, or all the others that are `known` to be false.
     """
     if counted is None:
         counted = ~torch.eye(len(gold), dtype=torch.bool, device=gold.device)
+    false = (~gold if known is None else known & ~gold)[counted]
     margins, gold = margins.float()[counted], gold[counted]
     true, others = (
         functional.pad(margins.where(side, -math.inf), (1, 0)).logsumexp(dim=-1)
-        for side in (gold, ~gold)
+        for side in (gold, false)
     )
     return (true * gold.sum(dim=-1) - (margins * gold).sum(dim=-1) + others).sum()

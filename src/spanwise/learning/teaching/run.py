@@ -16,10 +16,11 @@ from spanwise.errors import DataError, UsageError, warn
 from spanwise.formats.files import atomic_path, check_output
 from spanwise.formats.records import dump_json
 from spanwise.learning.teaching.lessons import Lessons
-from spanwise.learning.teaching.verdicts import is_reviewed, verdicts_of
+from spanwise.learning.teaching.verdicts import verdicts_of
 from spanwise.learning.training.data import warn_of_notes
 from spanwise.learning.training.recipe import DataSource, Recipe
 from spanwise.learning.training.run import run_training
+from spanwise.metrics.reviews import is_reviewed
 from spanwise.runtime.claims.reader import ClaimReader, ReaderFolders
 from spanwise.runtime.claims.settings import BUNDLED_CLAIMS, TASK
 from spanwise.runtime.folder import CARD, MANIFEST, RECIPE, ModelFolder, find_model, open_model

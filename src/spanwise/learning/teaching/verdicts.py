@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from spanwise.document import Document, Relation
+from spanwise.metrics.reviews import is_vouched_for
 from spanwise.schema import Schema
 
 Edge = tuple[int, int, str]  # head, tail and label
@@ -24,10 +25,6 @@ class Verdicts:
         return self.complete or edge in self.rejected
 
 
-def is_reviewed(document: Document) -> bool:
-    return document.complete or bool(document.rejected) or any(r.review for r in document.relations)
-
-
 def verdicts_of(document: Document, schema: Schema, *, reviewed: bool) -> Verdicts:
     """In a file that nobody `reviewed` in the viewer, the relations are all the true ones."""
     symmetric = {relation.name for relation in schema.relations if relation.symmetric}
@@ -39,12 +36,12 @@ def verdicts_of(document: Document, schema: Schema, *, reviewed: bool) -> Verdic
             for head, tail in [(r.head, r.tail), *[(r.tail, r.head)] * (r.label in symmetric)]
         }
 
-    def is_vouched_for(relation: Relation) -> bool:
-        return not reviewed or relation.review is not None or relation.score is None
+    def is_stated(relation: Relation) -> bool:
+        return not reviewed or is_vouched_for(relation)
 
     return Verdicts(
-        edges(filter(is_vouched_for, document.relations)),
+        edges(filter(is_stated, document.relations)),
         set(edges(document.rejected)),
-        set(edges(r for r in document.relations if not is_vouched_for(r))),
+        set(edges(r for r in document.relations if not is_stated(r))),
         document.complete if reviewed else "relations" not in document.unlabelled,
     )

@@ -9,6 +9,7 @@ from spanwise.formats.datasets.items import require_graded
 from spanwise.learning.tasks.graph import labels
 from spanwise.metrics.graph import labels_names
 from spanwise.metrics.pronouns import gendered_pronouns
+from spanwise.metrics.reviews import as_one_file, is_reviewed
 
 _FORMATS = ("docred", "dwie", "dygie", "gap", "spanwise")
 
@@ -36,7 +37,14 @@ def read_graphs(path: Path, reader: DatasetReader) -> list[Document]:
         warn(f"{message}; these records are left out.")
     for item in items:
         labels.check_properties(item.document, item.place)
-    return [item.document for item in items if _is_labelled(item.document)]
+    documents = as_one_file([item.document for item in items if _is_labelled(item.document)])
+    unfinished = sum(not document.complete for document in documents)
+    if unfinished and any(map(is_reviewed, documents)):
+        warn(
+            f"{path}: {unfinished} of the {len(documents)} documents are not marked complete, so "
+            "only their accepted, added and rejected relations count."
+        )
+    return documents
 
 
 def _is_labelled(document: Document) -> bool:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from spanwise.arrays import Arrays, Ints
 from spanwise.decoding.anaphors import LONGEST_NOMINAL
 from spanwise.decoding.phrases import Phrase
-from spanwise.document import Document, MentionKind
+from spanwise.document import Document, MentionKind, Relation
 from spanwise.learning.tasks.graph.labels import relation_index
 from spanwise.metrics.graph import labels_relations
+from spanwise.metrics.reviews import lists_all_relations, unreviewed_relations, with_true_relations
 from spanwise.runtime.extraction.graph_settings import GraphSettings
 from spanwise.text.segmentation import Segmentation, segment
 from spanwise.text.windows import Windowing
@@ -23,6 +24,15 @@ class Fact:
     relation: int
     sentences: frozenset[int]  # its evidence, if any is given
     probability: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Gaps:
+    """The edges, as (head, tail, relation), that a review leaves neither true nor false."""
+
+    absent: bool = False  # all that the document does not list, except the `rejected`
+    rejected: frozenset[tuple[int, int, int]] = frozenset()
+    unreviewed: frozenset[tuple[int, int, int]] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +66,7 @@ class GraphExample:
     facts: list[Fact] | None  # None where nobody annotated relations
     coverage: Coverage
     seen_labels: list[int] | None = None  # what the later heads are told, if not the gold labels
+    gaps: Gaps = Gaps()
 
     @property
     def offset(self) -> int:
@@ -85,7 +96,7 @@ def document_examples(
     if document.annotated is not None:
         coverage = replace(coverage, kinds=coverage.kinds.intersection(document.annotated))
     facts = _gold_facts(document, words, settings, soft) if labels_relations(document) else None
-    unplaced = set(facts or [])
+    unplaced, gaps = set(facts or []), _gaps(document, settings)
     firsts = [phrase.first for phrase, _ in mentions]
     by_head: defaultdict[int, list[Fact]] = defaultdict(list)
     for fact in facts or []:
@@ -115,6 +126,7 @@ def document_examples(
             anaphors={phrase: entity for phrase, entity in inside if phrase.kind != "name"},
             facts=None if facts is None else visible,
             coverage=coverage,
+            gaps=gaps,
         )
     notes["relations left out, since no window holds both names and the evidence"] += len(unplaced)
 
@@ -146,11 +158,20 @@ def _gold_phrases(
     return [by_words[covering] for covering in sorted(by_words)]
 
 
+def _gaps(document: Document, settings: GraphSettings) -> Gaps:
+    def edges(relations: list[Relation]) -> frozenset[tuple[int, int, int]]:
+        indexed = ((r, relation_index(settings.relation_types, r)) for r in relations)
+        return frozenset((r.head, r.tail, index) for r, index in indexed if index is not None)
+
+    unreviewed = unreviewed_relations(document)
+    return Gaps(not lists_all_relations(document), edges(document.rejected), edges(unreviewed))
+
+
 def _gold_facts(
     document: Document, words: Segmentation, settings: GraphSettings, soft: bool
 ) -> list[Fact]:
     facts = []
-    for relation in document.relations:
+    for relation in with_true_relations(document).relations:
         covered = filter(None, (words.covering_words(s.start, s.end) for s in relation.evidence))
         sentences = {
             s for first, last in covered for s in words.sentence[first : last + 1].tolist()

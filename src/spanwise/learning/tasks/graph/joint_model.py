@@ -186,16 +186,18 @@ class JointModel(TaskModel):
         yield "link", antecedent_loss(links.masked_fill(~earlier, -torch.inf), same & earlier)
 
         if graph and example.facts is not None:
-            facts = targets.fact_table(example, order, len(self.settings.relation_types)) > 0
-            wanted = np.pad(facts, ((0, 1), (0, 1), (0, 0)))[np.ix_(owners, owners)]
-            yield "relation", adaptive_threshold_loss(graph[0], tensors_beside(states, wanted))
+            facts = targets.fact_table(example, order, len(self.settings.relation_types))
+            gaps, padding = ~targets.known_table(example, order, facts), ((0, 1), (0, 1), (0, 0))
+            wanted, left_open = (
+                tensors_beside(states, np.pad(table, padding)[np.ix_(owners, owners)])
+                for table in (facts > 0, gaps)
+            )
+            yield "relation", adaptive_threshold_loss(graph[0], wanted, known=~left_open)
         for group in groups if not graph else []:
             inputs = _entity_inputs(gold[group.names], example.entities[group.names])
             [margins] = self.relate(states, **tensors_beside(states, inputs))
-            yield (
-                "relation",
-                adaptive_threshold_loss(margins, tensors_beside(states, group.relations > 0)),
-            )
+            wanted, known = tensors_beside(states, [group.relations > 0, group.known])
+            yield "relation", adaptive_threshold_loss(margins, wanted, known=known)
 
     def sample_inputs(self, encode: Arrays, words: Segmentation) -> dict[str, Arrays]:
         run = TorchBackend(self).run

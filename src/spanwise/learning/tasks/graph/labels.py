@@ -7,6 +7,7 @@ from spanwise.document import Document, Relation
 from spanwise.errors import DataError
 from spanwise.formats.labels import distinct_labels
 from spanwise.formats.wikidata import PROPERTY_LABELS
+from spanwise.metrics.reviews import with_true_relations
 from spanwise.runtime.extraction.graph_settings import RelationType
 
 
@@ -21,12 +22,17 @@ def relation_index(types: Sequence[RelationType], relation: Relation | RelationT
 
 def in_terms_of(types: Sequence[RelationType], document: Document) -> Document:
     """The gold document with its relations spelled as the model spells them."""
-    relations = []
-    for relation in document.relations:
+
+    def respelled(relation: Relation) -> Relation:
         index = relation_index(types, relation)
         known = relation if index is None else types[index]
-        relations.append(replace(relation, label=known.label, property=known.property))
-    return replace(document, relations=relations)
+        return replace(relation, label=known.label, property=known.property)
+
+    return replace(
+        document,
+        relations=list(map(respelled, document.relations)),
+        rejected=list(map(respelled, document.rejected)),
+    )
 
 
 def entity_labels(documents: Sequence[Document], inherited: Sequence[str]) -> list[str]:
@@ -40,7 +46,8 @@ def relation_types(
     documents: Sequence[Document], inherited: Sequence[RelationType]
 ) -> list[RelationType]:
     """As `entity_labels`."""
-    distinct = {RelationType(r.label, r.property) for d in documents for r in d.relations}
+    true = (r for document in documents for r in with_true_relations(document).relations)
+    distinct = {RelationType(r.label, r.property) for r in true}
     found = sorted(distinct, key=lambda kind: (kind.property is None, kind.label, kind.property))
     unrelated = bool(found) and all(relation_index(inherited, kind) is None for kind in found)
     types = [] if unrelated else list(inherited)

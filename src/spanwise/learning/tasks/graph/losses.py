@@ -155,7 +155,7 @@ class WindowLosses:
             chosen = rows(vectors, self._tensors(np.array(list(members))))
             losses = self.model.relations.losses(
                 self.model.relations(self.states, chosen, self._tensors(layout)),
-                *self._tensors([group.relations, group.evidence]),
+                *self._tensors([group.relations, group.evidence, group.known]),
                 incomplete=example.coverage.incomplete,
             )
             yield from zip(("relation", "evidence"), losses, strict=True)

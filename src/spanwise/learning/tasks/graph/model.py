@@ -138,17 +138,18 @@ class RelationHead(nn.Module):
         scores: tuple[list[Tensor], Tensor],
         gold: Tensor,
         evidence: Tensor,
+        known: Tensor,
         *,
         incomplete: bool,
     ) -> tuple[Tensor, Tensor]:
         rounds, evidence_logits = scores
-        distinct = ~torch.eye(len(gold), dtype=torch.bool, device=gold.device).unsqueeze(-1)
+        counted = known & ~torch.eye(len(gold), dtype=torch.bool, device=gold.device).unsqueeze(-1)
         logits, gold = torch.stack(rounds), gold.expand(len(rounds), -1, -1, -1)
         if incomplete:
             recall = _RECALL_SCALE * self.label_recall
-            relation_loss = incomplete_label_loss(logits, gold > 0, recall, counted=distinct)
+            relation_loss = incomplete_label_loss(logits, gold > 0, recall, counted=counted)
         else:
-            relation_loss = binary_loss(logits, gold, counted=distinct)
+            relation_loss = binary_loss(logits, gold, counted=counted)
         cited = evidence.any(dim=-1, keepdim=True)
         return relation_loss / len(rounds), binary_loss(evidence_logits, evidence, counted=cited)
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from spanwise.document import Document, Entity, Relation, Span
+from spanwise.metrics.reviews import is_reviewed
 from spanwise.text.segmentation import segment
 from spanwise.text.windows import Windowing
 
@@ -20,7 +21,10 @@ _REPEATED_EXCERPTS = 0.25
 def join_some(
     documents: Sequence[Document], windowing: Windowing, share: float, random: np.random.Generator
 ) -> list[Document]:
-    """The documents, with up to `share` of them joined in pairs that fit one window."""
+    """The documents, with up to `share` of them joined in pairs that fit one window.
+
+    A reviewed document is neither joined nor cut, since its review is of the text as it stands.
+    """
     drawn = random.permutation(len(documents))[: int(share * len(documents))].tolist()
     lengths = {index: _n_subwords(documents[index], windowing) for index in drawn}
     waiting = sorted(drawn, key=lengths.__getitem__)
@@ -29,7 +33,8 @@ def join_some(
         longest, shortest = waiting.pop(), waiting[0]
         one, other = documents[longest], documents[shortest]
         alike = (one.unlabelled, one.annotated) == (other.unlabelled, other.annotated)
-        if alike and lengths[longest] + lengths[shortest] < windowing.capacity:
+        plain = not is_reviewed(one) and not is_reviewed(other)
+        if alike and plain and lengths[longest] + lengths[shortest] < windowing.capacity:
             pair = sorted([longest, waiting.pop(0)])
             result[pair[0]] = join([documents[index] for index in pair])
             del result[pair[1]]
@@ -42,7 +47,8 @@ def excerpts(
     """A few sentences from `share` of the documents, some of them repeated many times."""
     for index in random.permutation(len(documents))[: int(share * len(documents))].tolist():
         words = segment(documents[index].text)
-        if n_sentences := len(words.sentence_starts) - 1:
+        n_sentences = len(words.sentence_starts) - 1
+        if n_sentences and not is_reviewed(documents[index]):
             first = int(random.integers(n_sentences))
             last = min(first + int(random.integers(_LONGEST_EXCERPT)), n_sentences - 1)
             span = Span(words.sentence_span(first).start, words.sentence_span(last).end)

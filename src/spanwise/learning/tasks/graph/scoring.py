@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 import msgspec
 
 from spanwise.decoding.calibration import fit_calibration
+from spanwise.decoding.relations import RelationCandidate
 from spanwise.document import Document
 from spanwise.errors import DataError
 from spanwise.formats.datasets import Labelled
@@ -13,7 +14,13 @@ from spanwise.formats.records import dump_json
 from spanwise.learning.tasks.graph.facts import read_seen_facts
 from spanwise.learning.tasks.graph.labels import in_terms_of
 from spanwise.learning.training.sharing import Sharing
-from spanwise.metrics.graph import labels_relations, name_chains, name_triples, score_graphs
+from spanwise.metrics.graph import (
+    has_verdict,
+    labels_relations,
+    name_chains,
+    score_graphs,
+    true_triples,
+)
 from spanwise.runtime.backend import BackendName
 from spanwise.runtime.extraction.building import build_document, build_entities
 from spanwise.runtime.extraction.extractor import Extractor
@@ -40,12 +47,13 @@ def calibrate_and_score(
     found = sharing.map(predictor.read_given if given else lambda d: predictor.read(d.text), gold)
     all_findings = list(zip(gold, found, strict=True))
     judged = [(d, findings) for d, findings in all_findings if labels_relations(d)]
-    if calibrate and any(document.relations for document, _ in judged):
+    if calibrate and (n_gold := sum(len(true_triples(document)) for document, _ in judged)):
+        verdicts = [one for d, findings in judged for one in _verdicts(d, findings, settings)]
         calibration = fit_calibration(
-            [candidate for _, findings in judged for candidate in findings.candidates.values()],
-            [right for d, findings in judged for right in _verdicts(d, findings, settings)],
+            [candidate for candidate, _ in verdicts],
+            [right for _, right in verdicts],
             prior=settings.calibration,
-            n_gold=sum(len(name_triples(document)) for document, _ in judged),
+            n_gold=n_gold,
         )
         settings = msgspec.structs.replace(settings, calibration=calibration)
     pairs = [(d, build_document(d, findings, settings)) for d, findings in all_findings]
@@ -105,9 +113,13 @@ def _scores(
     return {k: v for k, v in scores.items() if not given or k.startswith(("relation", "evidence"))}
 
 
-def _verdicts(gold: Document, findings: Findings, settings: GraphSettings) -> list[bool]:
-    """Whether each candidate is a gold triple."""
+def _verdicts(
+    gold: Document, findings: Findings, settings: GraphSettings
+) -> Iterator[tuple[RelationCandidate, bool]]:
+    """Each candidate that the labels judge, and whether it is a gold triple."""
     chains = name_chains(Document(gold.text, entities=build_entities(findings, settings)))
     keys = [kind.property or kind.label for kind in settings.relation_types]
-    wanted = name_triples(gold)
-    return [(chains[h], keys[r], chains[t]) in wanted for h, t, r in findings.candidates]
+    wanted, is_judged = true_triples(gold), has_verdict(gold)
+    for (head, tail, relation), candidate in findings.candidates.items():
+        if is_judged(triple := (chains[head], keys[relation], chains[tail])):
+            yield candidate, triple in wanted

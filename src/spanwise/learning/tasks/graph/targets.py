@@ -22,6 +22,7 @@ class RelationGroup:
     names: slice
     relations: Floats  # (head, tail, relation): the probability of each
     evidence: Bools  # (head, tail, sentence)
+    known: Bools  # (head, tail, relation): whether the labels say anything of it
 
 
 def loss_counts(example: GraphExample, groups: Iterable[RelationGroup]) -> Counter[str]:
@@ -89,6 +90,17 @@ def fact_table(example: GraphExample, order: Sequence[int], n_relations: int) ->
     return table
 
 
+def known_table(example: GraphExample, order: Sequence[int], facts: Floats) -> Bools:
+    """Which cells of the `fact_table` are true or false, and not left open by a review."""
+    row, gaps = {entity: index for index, entity in enumerate(order)}, example.gaps
+    known = np.full(facts.shape, not gaps.absent)
+    for edges, value in ((gaps.unreviewed, False), (gaps.rejected, True)):
+        for head, tail, relation in edges:
+            if head in row and tail in row:
+                known[row[head], row[tail], relation] = value
+    return known | (facts > 0)
+
+
 def relation_groups(example: GraphExample, settings: GraphSettings) -> Iterator[RelationGroup]:
     if example.facts is None or not settings.relation_types:
         return
@@ -100,4 +112,4 @@ def relation_groups(example: GraphExample, settings: GraphSettings) -> Iterator[
             if fact.head in row and fact.tail in row:
                 evidence[row[fact.head], row[fact.tail]] |= [s in fact.sentences for s in sentences]
         relations = fact_table(example, list(row), len(settings.relation_types))
-        yield RelationGroup(names, relations, evidence)
+        yield RelationGroup(names, relations, evidence, known_table(example, list(row), relations))

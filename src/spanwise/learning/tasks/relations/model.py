@@ -80,7 +80,7 @@ class RelationsModel(TaskModel):
                 for group in window["groups"]:
                     inputs = mentions | group
                     logits = self.head(**{key: inputs[key] for key in self.stages["relate"].axes})
-                    total = total + self._loss(logits, group["gold"], group["counted"])
+                    total = total + self._loss(logits, group)
         return {"relation": total}
 
     def _encoded(self, piece_ids: Tensor, piece_cases: Tensor, mask: Tensor | None) -> Any:
@@ -95,8 +95,11 @@ class RelationsModel(TaskModel):
         attention = output.attentions[-1][row].float().index_select(1, starts).transpose(0, 1)
         return {"vectors": rows(states, starts), "states": states, "attention": attention}
 
-    def _loss(self, logits: Tensor, gold: Tensor, counted: Tensor) -> Tensor:
+    def _loss(self, logits: Tensor, group: dict[str, Tensor]) -> Tensor:
+        gold, counted, known = group["gold"], group["counted"], group["known"]
         if self._atlop:
-            return adaptive_threshold_loss(logits, gold, counted=counted)
-        classes = torch.cat([~gold.any(dim=-1, keepdim=True), gold], dim=-1)
-        return binary_loss(logits, classes, counted=counted.unsqueeze(-1))
+            return adaptive_threshold_loss(logits, gold, counted=counted, known=known)
+        related = gold.any(dim=-1, keepdim=True)
+        known = torch.cat([related | known.all(dim=-1, keepdim=True), known], dim=-1)
+        classes = torch.cat([~related, gold], dim=-1)
+        return binary_loss(logits, classes, counted=known & counted.unsqueeze(-1))

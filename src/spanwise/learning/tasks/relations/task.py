@@ -184,6 +184,7 @@ class RelationsTask(Task[Document, GraphExample]):
         groups = [
             entity_inputs(example.entities, inputs, group.names)[1]
             | {"gold": (gold := group.relations > 0), "counted": self._counted(gold, random)}
+            | {"known": group.known}
             for group in relation_groups(example, self.own_settings)
         ]
         return {**inputs, "groups": groups}
