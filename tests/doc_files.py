@@ -17,8 +17,10 @@ from helpers import (
     PEOPLE,
     TOWNS,
     docred_article,
+    marked,
     toy_claim,
     toy_document,
+    toy_judgements,
     toy_story,
     toy_tacred,
 )
@@ -60,6 +62,12 @@ def _squad():
     return json.dumps({"data": [{"title": "Births", "paragraphs": paragraphs}]})
 
 
+def _corrected(buyer):
+    fields = marked(f"[0 {buyer}] bought [1 Tilbury Mills].", "ORG").to_dict()
+    edge = {"head": 0, "tail": 1, "label": "acquired", "review": "added"}
+    return fields | {"relations": [edge]}
+
+
 def _contents():
     articles = [docred_article(title=town) for town in TOWNS]
     for article in articles:
@@ -83,6 +91,8 @@ def _contents():
     return {
         "new.txt notes.txt texts/a.txt reports/a.txt my-texts/a.txt": TEXT,
         "texts/b.txt reports/b.txt": "Charles Babbage was born in London.\n",
+        "claims.jsonl": _lines(map(toy_judgements, range(12))),
+        "corrected.jsonl": _lines(_corrected(firm) for firm in FIRMS),
         "aliases.csv": "name,alias\nAugusta Ada King,Ada Lovelace\n",
         "questions.jsonl": _lines([{"id": 1, "question": "Who wrote a book?", "text": TEXT}]),
         "my-texts/chains.jsonl": _lines(toy_story(n).to_dict() for n in range(60)),

@@ -24,9 +24,17 @@ import pytest
 from distributed import Client
 
 import spanwise
+from spanwise.formats.datasets import DatasetReader
+from spanwise.formats.schemas import load_schema
 
 from doc_files import ROOT, write_files
-from helpers import run_on_two_processes, save_tiny_encoder
+from helpers import (
+    run_on_two_processes,
+    save_tiny_deberta,
+    save_tiny_encoder,
+    toy_judgements,
+    write_jsonl,
+)
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ENCODERS = ("google-bert/bert-base-cased", "distilbert/distilroberta-base", "spanbert-base-cased")
@@ -54,7 +62,11 @@ def tiny(tmp_path_factory):
     encoder = save_tiny_encoder(folder / "lm", masked_lm=True, max_position_embeddings=512)
     reader = shutil.copytree(encoder, folder / "qa")
     transformers.AutoModelForQuestionAnswering.from_pretrained(encoder).save_pretrained(reader)
-    return dict.fromkeys(ENCODERS, str(encoder)) | {"deepset/roberta-base-squad2": str(reader)}
+    toys = write_jsonl(folder / "toys.jsonl", map(toy_judgements, range(4)))
+    deberta, claims = save_tiny_deberta(folder / "deberta"), folder / "claims"
+    spanwise.train("claims", output=claims, train=toys, base=deberta, max_steps=1, export="none")
+    others = {"deepset/roberta-base-squad2": str(reader), "reader-en/claims": str(claims)}
+    return dict.fromkeys(ENCODERS, str(encoder)) | others
 
 
 class Shell:
@@ -67,6 +79,8 @@ class Shell:
         match words:
             case ["echo", text, "|", "spanwise", *arguments]:
                 self._spanwise(arguments, stdin=text.encode())
+            case ["spanwise", *arguments, ">", file]:
+                Path(file).write_text(self._cli(*arguments).out, "utf-8")
             case ["spanwise", "serve"]:
                 self._start([*words, "--port", str(self._port)])
             case ["spanwise", *arguments]:
@@ -105,6 +119,8 @@ class Shell:
         if arguments[0] not in ("train", "pretrain"):
             return arguments
         base = [] if "--base" in arguments else ["--base", self._tiny[ENCODERS[0]]]
+        if "--schema" in arguments or arguments[1] == "claims":
+            base = ["--base", self._tiny["reader-en/claims"], "--set", "freeze_layers=0"]
         return [*arguments, *base, "--max-steps", "1", "--batch-size", "2", "--set", "export=none"]
 
     def _loopback(self):
@@ -141,8 +157,14 @@ def test_the_examples_run(path, tiny, cli, tmp_path, monkeypatch):
                 exec(compile(code, path.name, "exec"), {})
             elif language == "json":
                 for record in re.split(r"\n(?=\{)", code):
-                    if "text" in json.loads(record):
+                    if "claims" in json.loads(record):
+                        Path("shown.jsonl").write_text(record.replace("\n", ""), "utf-8")
+                        assert DatasetReader().read(Path("shown.jsonl"))[0].detail.claims
+                    elif "text" in json.loads(record):
                         assert spanwise.Document.from_json(record).entities
+            elif language == "toml":
+                schema = load_schema(tomllib.loads(code))
+                assert schema.relations or schema.entities or schema.fields
             else:
                 assert language == "sh"
                 for line in code.replace("\\\n", "").splitlines():
