@@ -19,7 +19,8 @@ from corpora import litbank
 
 def verdicts(book, extractor):
     """(method, verdict) for each pronoun. An entity is the gold one that most of its names head."""
-    text, predicted = book.document.text, extractor.extract(book.document.text)
+    text = book.document.text
+    predicted = extractor.extract(text, check=False)
     heads = {p.tokens[p.head].end: p.entity for p in book.phrases if p.kind == "name"}
     people = {entity for entity in heads.values() if book.labels[entity] == "PER"}
     meant, owner, person_names = {}, {}, []

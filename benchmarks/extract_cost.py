@@ -1,8 +1,9 @@
 """Time and peak memory of `spanwise extract`, start-up included, from 1,000 to 1,000,000 words.
 
-    python benchmarks/extract_cost.py DOCRED_FILE
+    python benchmarks/extract_cost.py DOCRED_FILE [MOST_WORDS [FLAG...]]
 
-The texts are the file's articles, joined. Run it on an idle Linux machine.
+The texts are the file's articles, joined, and the flags are those of `extract`.
+Run it on an idle Linux machine.
 """
 
 import json
@@ -20,7 +21,8 @@ def measure(name, texts):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "texts.jsonl")
         path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-        seconds, megabytes, _ = run_measured("extract", path, "-o", Path(folder, "out.jsonl"))
+        output = Path(folder, "out.jsonl")
+        seconds, megabytes, _ = run_measured("extract", path, "-o", output, *sys.argv[3:])
     words = sum(len(text.split()) for text in texts)
     print(f"| {name} | {words:,} | {seconds:.1f} | {words / seconds:,.0f} | {megabytes:.0f} |")
 
@@ -40,7 +42,8 @@ def main():
     print("| Input | Words | Seconds | Words a second | Peak MB |")
 
     for words in (1_000, 10_000, 100_000, 1_000_000):
-        measure("One long text", [joined(articles, words)])
+        if len(sys.argv) < 3 or words <= int(sys.argv[2]):
+            measure("One long text", [joined(articles, words)])
 
 
 if __name__ == "__main__":

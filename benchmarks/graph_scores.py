@@ -1,4 +1,4 @@
-"""A graph model at each --min-score, its evidence beside two rules, and its scores without case.
+"""A graph model at each --min-score and checked, its evidence, and its scores without case.
 
 python benchmarks/graph_scores.py LABELLED_FILE [MODEL]
 """
@@ -50,7 +50,7 @@ def main():
         scores = score_graphs(zip(gold, found, strict=True))
         print(f"| {name} | {' | '.join(f'{scores[metric]:.1f}' for metric in metrics)} |")
 
-    found = list(extractor.extract_many(gold, min_score=0))
+    found = list(extractor.extract_many(gold, min_score=0, check=False))
     print("| `--min-score` | Precision | Recall | F1 |")
     for threshold in (0.1, extractor.min_score, 0.5, 0.6, 0.7, 0.8):
         row(
@@ -61,6 +61,9 @@ def main():
             "relation_f1",
         )
 
+    checked = extractor.extract_many(gold)
+    row("Checked", checked, "relation_precision", "relation_recall", "relation_f1")
+
     found = above(found, extractor.min_score)
     print("\n| Evidence | F1 |")
     row("The model's", found, "evidence_f1")
@@ -70,7 +73,8 @@ def main():
     print("\n| Text | Names | Coreference | Relations |")
     row("As it is", found, "mention_f1", "coref_f1", "relation_f1")
     for change in (str.lower, str.upper):
-        found = extractor.extract_many(recased(document.text, change) for document in gold)
+        texts = (recased(document.text, change) for document in gold)
+        found = extractor.extract_many(texts, check=False)
         row(change.__name__, found, "mention_f1", "coref_f1", "relation_f1")
 
 

@@ -129,13 +129,14 @@ def articles(data):
 def extract(data, folder):
     texts, path = articles(data), folder / "texts.jsonl"
     path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-    ours, bare = command("extract", path, "-o", folder / "out.jsonl"), bare_encoder(texts)
+    ours = command("extract", path, "--no-check", "-o", folder / "out.jsonl")
+    bare = bare_encoder(texts)
     peers = {
         "Its bare int8 encoder": lambda _: words(texts) / seconds(bare),
         **taggers(texts),
         "spaCy `en_core_web_sm`, one process": reading(spacy.load("en_core_web_sm").pipe, texts),
     }
-    compare("words", {"`extract`": lambda _: words(texts) / seconds(ours)}, peers)
+    compare("words", {"`extract --no-check`": lambda _: words(texts) / seconds(ours)}, peers)
 
 
 def ask(data, _):

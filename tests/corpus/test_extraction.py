@@ -97,6 +97,19 @@ def test_results_of_other_settings_are_never_reused(cli, texts, tmp_path, monkey
     assert "--resume needs" in cli("extract", texts, "--resume").err
 
 
+def test_the_journal_knows_the_schema(cli, tmp_path, monkeypatch):
+    text, schema, output = tmp_path / "a.txt", tmp_path / "s.toml", tmp_path / "out.jsonl"
+    text.write_text("Siemens bought Varian.")
+    wording = '[relations]\n{} = "{{organization}} bought {{organization}}"'
+    schema.write_text(wording.format("old"))
+    with monkeypatch.context() as patch:
+        patch.setattr("spanwise.formats.files.os.fsync", lambda _: os.close(-1))
+        assert cli("extract", text, "--schema", schema, "-o", output).status == 1
+    schema.write_text(wording.format("new"))
+    assert "read afresh" in cli("extract", text, "--schema", schema, "-o", output, "--resume").err
+    assert '"label":"new"' in output.read_text().replace(" ", "")
+
+
 def test_python_writes_what_the_command_writes_and_resumes(cli, texts, tmp_path, capsys):
     output, expected = tmp_path / "out.jsonl", cli("extract", texts, "--min-score", 0.2).out
 
