@@ -113,13 +113,13 @@ class Classification:
     scores: dict[str, float]
     rationale: Answer | None
     meta: dict[str, Any] = field(default_factory=dict)
+    text: str = field(default="", repr=False, compare=False)
 
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each label, with its score. It needs pandas."""
         from spanwise.formats.frames import classification_frame
 
         return classification_frame(self)
-    text: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

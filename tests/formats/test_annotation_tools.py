@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 import spanwise
 from spanwise import DataError, Detail, Document, Entity, Mention, Relation, Span, SpanwiseWarning
 from spanwise.formats.datasets import DatasetReader
+from spanwise.scoring.submissions import read_chains
 
 from detailed import deal, hostile_detail
 from helpers import write_jsonl
@@ -281,6 +282,19 @@ def test_a_changed_text_and_an_emptied_file_get_a_warning(tmp_path):
     (tmp_path / "brat/deal.ann").write_text("")
     with pytest.warns(SpanwiseWarning, match="all their spans deleted: 1"):
         read(tmp_path / "brat")
+
+
+@each_tool
+@pytest.mark.filterwarnings("ignore::spanwise.SpanwiseWarning")
+def test_training_takes_linked_spans_as_graphs_and_chains_and_bare_ones_as_neither(tool, tmp_path):
+    from spanwise.learning.tasks.graph.documents import read_graphs
+
+    spanwise.save(deal(), tmp_path / "linked", format=tool)
+    spanwise.save(replace(deal(), relations=[]), tmp_path / "bare", format=tool)
+    for read_for_task in (read_graphs, read_chains):
+        assert len(read_for_task(tmp_path / "linked", DatasetReader())) == 1
+        with pytest.raises(DataError, match="coreference"):
+            read_for_task(tmp_path / "bare", DatasetReader())
 
 
 def test_a_brat_collection_of_ones_own(tmp_path):

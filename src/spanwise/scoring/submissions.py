@@ -7,6 +7,7 @@ from pathlib import Path
 from spanwise.document import Document, Span
 from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader, Labelled
+from spanwise.formats.datasets.annotation.files import linked_tools
 from spanwise.formats.datasets.chains import TokenSheet, mention_owners
 from spanwise.formats.datasets.conll import write_conll
 from spanwise.formats.datasets.corefud import write_corefud
@@ -18,8 +19,9 @@ _CHAIN_FORMATS = ("conll", "corefud", "docred", "dwie", "dygie", "spanwise")
 
 def read_chains(path: Path, reader: DatasetReader) -> list[Labelled]:
     items = reader.read(path)
+    formats = {*_CHAIN_FORMATS, *linked_tools(items)}
     for item in items:
-        if item.data_format not in _CHAIN_FORMATS:
+        if item.data_format not in formats:
             raise DataError(
                 f"{item.place}: {item.data_format} data has no whole coreference chains. Give "
                 "CoNLL-2012, CorefUD or spanwise documents."

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from spanwise.document import Document
 from spanwise.errors import DataError, UsageError
+from spanwise.formats.datasets.items import Labelled
 from spanwise.formats.datasets.reader import DatasetReader, data_files
 from spanwise.formats.files import STDIN
 
@@ -37,6 +38,16 @@ class ToolFiles:
         elif not (self.data_format or _is_of_a_tool(reader, path)):
             return None
         return [item.document for item in reader.read(path)]
+
+
+def linked_tools(items: Iterable[Labelled]) -> set[str]:
+    """Those whose data has chains or relations. With neither, a project only marked spans."""
+    return {
+        item.data_format
+        for item in items
+        if item.data_format in TOOLS
+        and (item.document.relations or any(len(e.mentions) > 1 for e in item.document.entities))
+    }
 
 
 def _is_of_a_tool(reader: DatasetReader, path: Path) -> bool:

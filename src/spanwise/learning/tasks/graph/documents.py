@@ -5,6 +5,7 @@ from pathlib import Path
 from spanwise.document import Document
 from spanwise.errors import DataError, warn
 from spanwise.formats.datasets import DatasetReader
+from spanwise.formats.datasets.annotation.files import linked_tools
 from spanwise.formats.datasets.items import require_graded
 from spanwise.learning.tasks.graph import labels
 from spanwise.metrics.graph import labels_names
@@ -16,7 +17,8 @@ _FORMATS = ("docred", "dwie", "dygie", "gap", "spanwise")
 
 def read_graphs(path: Path, reader: DatasetReader) -> list[Document]:
     items = reader.read(path)
-    if foreign := [item for item in items if item.data_format not in _FORMATS]:
+    formats = {*_FORMATS, *linked_tools(items)}
+    if foreign := [item for item in items if item.data_format not in formats]:
         name, suited = foreign[0].data_format, "coref" if foreign[0].sheet else "reader"
         suited = "sentence-relations" if name in ("semeval", "tacred") else suited
         lack = (
