@@ -131,7 +131,7 @@ def _projected(linear: Any, positions: Tensor, rows: Tensor) -> Tensor:
 
 
 def _by_head(vectors: Tensor, attention: Any) -> Tensor:
-    return vectors.unflatten(1, (attention.num_attention_heads, -1)).transpose(0, 1)
+    return torch.unflatten(vectors, 1, (attention.num_attention_heads, -1)).transpose(0, 1)
 
 
 def _split(tokens: Tensor, sizes: list[int]) -> Sequence[Tensor]:

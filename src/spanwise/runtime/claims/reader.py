@@ -84,6 +84,8 @@ class ClaimReader:
 
     @cached_property
     def _finder(self) -> ReadingPredictor | None:
-        return self._folders.finder and load_predictor(
-            self._folders.finder, backend=self._backend, device=self._device, threads=self._threads
+        if (folder := self._folders.finder) is None:
+            return None
+        return load_predictor(
+            folder, backend=self._backend, device=self._device, threads=self._threads
         )

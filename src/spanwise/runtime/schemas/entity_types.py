@@ -70,7 +70,8 @@ def with_types(
             owners.add(draft, match.first, match.last)
         draft.scores.setdefault(match.label, score)
 
-    entities, types, new_ids = [], {}, {}
+    entities: list[Entity] = []
+    types, new_ids = {}, {}
     for draft in sorted((d for d in drafts if d.mentions), key=_order):
         new_ids[draft.old_id] = number = len(entities)
         entities.append(_entity(draft, number))
