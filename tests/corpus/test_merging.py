@@ -50,8 +50,16 @@ def naming(name, label, *chains, relations=()):
         ("ORG", "Acme Mills Co., Ltd.", "Acme Mills & Company", True),
         ("ORG", "Goldman Sachs Group", "Goldman", True),
         ("company", "Ford Motor Company", "Ford", True),
-        ("ORG", "Wall Street Journal", "WSJ", True),
-        ("ORG", "Social Awareness Party", "Sap", False),
+        ("ORG", "Halden Robotics", "Halden", True),
+        ("ORG", "Norrvik Industri Ltd", "Norrvik", True),
+        ("ORG", "Bayern Munich|Bayern", "Bayern", True),
+        ("ORG", "Hannover Messe", "Hannover", False),
+        ("ORG", "Red Sox Nation", "Red Sox", False),
+        ("ORG", "ESPN FC", "ESPN", False),
+        ("ORG", "Wall Street Journal|WSJ", "WSJ", True),
+        ("ORG", "Cumann na nGaedheal", "CNN", False),
+        ("ORG", "North American Soccer League", "NASL", True),
+        ("ORG", "Social Awareness Network Daily", "Sand", False),
         ("ORG", "General Motors", "GM", False),
         ("ORG", "General Motors", "General", False),
         ("ORG", "Ford Foundation", "Ford", False),
@@ -207,11 +215,11 @@ def test_aliases_join_across_types_under_the_users_name(tmp_path, table):
 
 def test_aliases_can_keep_apart_and_be_limited_to_a_type(tmp_path):
     path = tmp_path / "a.csv"
-    path.write_text("name,alias,type\nSony,,\nSony Music,,\nFord Motor,Ford,Organization\n")
-    entities = [("ORG", "Sony"), ("ORG", "Sony Music"), ("PER", "Ford"), ("ORG", "Ford")]
+    path.write_text("name,alias,type\nSony,,\nSony Bank,,\nFord Motor,Ford,Organization\n")
+    entities = [("ORG", "Sony"), ("ORG", "Sony Bank"), ("PER", "Ford"), ("ORG", "Ford")]
     documents = [naming(n, *entity) for n, entity in enumerate(entities)]
-    assert names(merge(documents)) == ["Ford", "Ford", "Sony Music"]
-    assert names(merge(documents, aliases=path)) == ["Ford", "Ford Motor", "Sony", "Sony Music"]
+    assert names(merge(documents)) == ["Ford", "Ford", "Sony Bank"]
+    assert names(merge(documents, aliases=path)) == ["Ford", "Ford Motor", "Sony", "Sony Bank"]
     path.write_text("name,alias,type\nFord Motor,Ford,firm\n")
     with pytest.warns(SpanwiseWarning, match="type 'firm', which no entity has"):
         merge(documents, aliases=path)

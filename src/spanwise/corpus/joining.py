@@ -15,6 +15,7 @@ from spanwise.corpus.names import (
     identifies,
     name_key,
     name_words,
+    without_legal_form,
 )
 from spanwise.graph import Node
 
@@ -25,7 +26,7 @@ _COMMON_WORDS = frozenset(
     "air american army bank british central church city congress council court daily democratic "
     "department eastern european federal first general global government house international "
     "ministry national new north northern office parliament party police royal senate south "
-    "southern state united university west western world".split()
+    "southern standard state united university west western world".split()
 )
 # After a name, these make another body: Ford is not the Ford Foundation.
 _OTHER_BODIES = frozenset(
@@ -39,8 +40,15 @@ _OF_ANY_COMPANY = frozenset(
     "and bank companies enterprises group holding holdings industries international services "
     "systems technologies worldwide".split()
 )
+# What a company's name may end in to say its trade.
+_TRADES = frozenset(
+    "aerospace airlines airways brands chemical chemicals communications computer electronics "
+    "energy engineering financial foods insurance laboratories labs logistics manufacturing mining "
+    "motor motors networks pharma pharmaceutical pharmaceuticals publishing recordings records "
+    "robotics semiconductor software solutions steel stores technology therapeutics".split()
+)
 _UNSPOKEN = frozenset("of and for the on in".split())  # initials leave them out
-_FEWEST_INITIALS = 3
+_FEWEST_INITIALS = 4  # three fit some name by chance: CNN is not Cumann na nGaedheal
 
 
 @dataclass(slots=True)
@@ -98,7 +106,7 @@ def _join_aliases(named: dict[Key, Group]) -> None:
 
 
 def _join_short_names(named: dict[Key, Group]) -> None:
-    """An organisation joins the one whose name begins with its own, or has it as initials."""
+    """An organisation joins the company whose name begins with its own, or has it as initials."""
     fitting: defaultdict[Key, set[Key]] = defaultdict(set)
     called: defaultdict[Key, set[Key]] = defaultdict(set)  # others that a text gives this name
     for key, group in named.items():
@@ -119,6 +127,9 @@ def _join_short_names(named: dict[Key, Group]) -> None:
         longer = {long for long in fitting[key] if long[1][: len(words)] == words}
         if any(_names_another_body(long[len(words) :]) for _, long in longer):
             continue
+        unattested = (longer - called[key]) & named.keys()
+        if not all(_is_a_company(long, named[long]) for long in unattested):
+            continue
         if candidates := fitting[key] if all(map(str.isupper, names)) else longer:
             _join(named, homes, key, candidates | called[key])
 
@@ -126,6 +137,13 @@ def _join_short_names(named: dict[Key, Group]) -> None:
 def _names_another_body(rest: Words) -> bool:
     """A short name drops a word such as "Sachs" or "Motors". More than that names a division."""
     return bool(_OTHER_BODIES.intersection(rest)) or len(set(rest) - _OF_ANY_COMPANY) > 1
+
+
+def _is_a_company(key: Key, group: Group) -> bool:
+    """By its type or its name's end. Of other names, as "Red Sox Nation", the start is no name."""
+    names = [name_words(node.name) for node in group.nodes.values()]
+    has_legal_form = any(without_legal_form(words) != words for words in names)
+    return has_legal_form or key[0].lower() == "company" or key[1][-1] in _TRADES | _OF_ANY_COMPANY
 
 
 def _short_forms(words: Words) -> Iterator[Words]:
@@ -147,6 +165,10 @@ def _join(named: dict[Key, Group], homes: dict[Key, Key], key: Key, fitting: set
         return
     group, owner = named[key], owners.pop()
     fuller = {own for own in group.names() if len(own[1]) > len(key[1])}
-    if owner != key and not group.shares_a_document(named[owner]) and fuller <= named[owner].names():
+    if (
+        owner != key
+        and not group.shares_a_document(named[owner])
+        and fuller <= named[owner].names()
+    ):
         named[owner].nodes |= named.pop(key).nodes
         homes[key] = owner
