@@ -38,19 +38,23 @@ def test_a_text_file_loses_its_mark_and_keeps_its_line_ends(tmp_path, saving):
 
 
 POLISH = "Lech Wałęsa was born in Popowo. He led a strike in Gdańsk, and later visited Łódź."
+ENGLISH = "The union was founded at the shipyard in the summer, and there were strikes. " * 20
 
 
 @pytest.mark.parametrize(
     ("text", "encoding", "reported"),
     [
-        (TEXT, "cp1252", "125[02]"),  # its bytes are the same in both
+        (TEXT, "cp1252", "1252"),
         ("François Mitterrand met Hélène à São Paulo.", "cp1252", "1252"),
         ("She came back. " * 20_000 + "François met Hélène à São Paulo.", "cp1252", "1252"),
+        ("id,text\n1,José García met Zoë\n2,The naïve plan\n", "cp1252", "1252"),
         (POLISH, "cp1250", "1250"),
+        (ENGLISH + "It was led by Lech Wałęsa.", "cp1250", "1250"),
+        (ENGLISH + "It was led by Лев Толстой.", "cp1251", "1251"),
         ("Лев Толстой родился в Ясной Поляне.", "cp1251", "1251"),
         ("夏目漱石は東京で生まれた小説家である。", "cp932", "932"),
     ],
-    ids=["english", "french", "late accents", "polish", "russian", "japanese"],
+    ids="english french late short polish polish-name russian-name russian japanese".split(),
 )
 def test_a_windows_code_page_is_read_with_a_warning(tmp_path, text, encoding, reported):
     with pytest.warns(SpanwiseWarning, match=f"a.txt: not UTF-8.*{reported}"):

@@ -21,6 +21,12 @@ _AS_BROWSERS_READ = {"iso8859-1": "cp1252", "gb2312": "gb18030", "euc_kr": "cp94
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\v\f\r\x1a\x1b"))
 _ASCII_BYTES = bytes(range(128))
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
+# As Windows-1252, a sign inside a word ("Wa³êsa", "£ódŸ") or a word of accents alone ("Òîëñòîé").
+_NOT_WESTERN = re.compile(
+    rb"[A-Za-z\xc0-\xff][\xb3\xb9\xbe\xbf][a-z\xe0-\xff]|[\xa3\xaf][a-z\xe0-\xff]{3}|[\xc0-\xff]{4}"
+)
+_ACCENTED_WORD = re.compile(rb"[A-Za-z]{0,30}+[\x80-\xff][!-\xff]*")
+_CLOSE = 0.75  # of the best guess's confidence
 SAMPLE_BYTES = 4096
 
 
@@ -157,9 +163,14 @@ def _legacy_encoding(data: bytes) -> str | None:
         return None
     import chardet
 
+    if _NOT_WESTERN.search(data):  # the English around a few names would outvote them
+        data = b" ".join(_ACCENTED_WORD.findall(data))
     # Among all that it knows, it takes a few accents in English for a DOS or Mac code page.
     era = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(data, encoding_era=era, max_bytes=len(data))["encoding"]
+    guesses = chardet.detect_all(data, ignore_threshold=True, encoding_era=era, max_bytes=len(data))
+    best, sure = guesses[0]["encoding"], {own["encoding"]: own["confidence"] for own in guesses}
+    is_close = best == "Windows-1250" and sure.get("Windows-1252", 0) >= _CLOSE * sure[best]
+    return "Windows-1252" if is_close else best  # by far the commoner, and "naïve" fits both
 
 
 def _warn_of_guess(place: str, encoding: str) -> None:
