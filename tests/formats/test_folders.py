@@ -2,12 +2,14 @@
 
 import lzma
 import warnings
+from pathlib import Path
 
 import pytest
 
 import spanwise
 from spanwise.corpus.journal import journal_for
 from spanwise.document import Document, Entity, Mention, Relation
+from spanwise.errors import SpanwiseNote
 from spanwise.formats.exports.table import exports_of
 from spanwise.formats.inputs import InputReader
 
@@ -89,3 +91,24 @@ def test_the_next_run_clears_what_a_killed_one_left_in_a_folder(tmp_path):
     (output / ".k3x_9a1b.part").mkdir()
     with journal_for(output, "", resume=True):
         assert [path.name for path in output.iterdir()] == ["mine.part"]
+
+
+def test_tables_and_resolved_text_are_passed_over_until_the_text_is_edited(cli, tmp_path):
+    (text := tmp_path / "a.txt").write_text("Ida Moe was born in Oslo. She left it.")
+    for name, command in {
+        "graph": ["extract", "--no-check"],
+        "found": ["find", "--label", "city"],
+        "answer": ["ask", "Where was Ida Moe born?"],
+        "class": ["classify", "--label", "life", "--label", "recipe"],
+    }.items():
+        assert cli(*command, text, "--format", "table", "-o", tmp_path / f"{name}.txt").status == 0
+    for _ in range(2):  # the second run replaces the first one's result
+        assert cli("extract", tmp_path, "--no-check", "-o", tmp_path / "b.txt").status == 0
+
+    def names():
+        with pytest.warns(SpanwiseNote, match="passed over"):
+            return [Path(own.id).name for own in spanwise.read_files(tmp_path)]
+
+    assert names() == ["a.txt"]
+    (tmp_path / "b.txt").write_text("My own words.")
+    assert names() == ["a.txt", "b.txt"]

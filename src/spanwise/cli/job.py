@@ -15,7 +15,7 @@ from spanwise.document import Document
 from spanwise.errors import DataError, SpanwiseError, UsageError
 from spanwise.formats.exports.table import Export, choose_format, json_exports
 from spanwise.formats.inputs import InputReader
-from spanwise.formats.own_outputs import own_output
+from spanwise.formats.own_outputs import own_output, stamp
 from spanwise.view.console import say
 from spanwise.view.progress import Bar
 
@@ -90,8 +90,18 @@ class Job:
             self._export.write(
                 self.bar.count(chain(first, results), "done", pause=on_screen), stream
             )
+        if self._export.is_prose and (written := self._in_an_input_folder()):
+            stamp(written)
         if self.failed:
             raise typer.Exit(1)
+
+    def _in_an_input_folder(self) -> Path | None:
+        """The output, if it is a file that a later run over the same folder would meet."""
+        if self.output is None or not (target := self.output.resolve()).is_file():
+            return None
+        return (
+            target if any(Path(name).resolve() in target.parents for name in self._inputs) else None
+        )
 
     def _protect_inputs(self) -> None:
         """Refuse to write over an input. In an input folder, an earlier result may be replaced."""
@@ -99,7 +109,7 @@ class Job:
             return
         sources, target = {Path(name).resolve() for name in self._inputs}, self.output.resolve()
         is_result = True
-        if target.is_file() and sources & set(target.parents):
+        if self._in_an_input_folder():
             with target.open(encoding="utf-8-sig", errors="replace") as earlier:
                 start, own = earlier.read(200), self._export.opening()
             is_result = bool(_OWN_JSON.match(start) or (len(own) > 10 and start.startswith(own)))

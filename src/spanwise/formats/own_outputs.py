@@ -1,15 +1,17 @@
-"""Which files spanwise itself wrote, as told by their first bytes."""
+"""Which files spanwise itself wrote, as told by their first bytes or by a stamp beside them."""
 
+import hashlib
 import re
 from contextlib import suppress
 from pathlib import Path
 
 from spanwise.errors import DataError
 from spanwise.formats.encodings import sample_text, wide_encoding
-from spanwise.formats.files import open_source
+from spanwise.formats.files import hidden_beside, open_source, write_atomically
 
 # Only "documents" give their texts again, and "annotations" their entities and relations.
 KINDS = ("documents", "annotations", "export")
+SQLITE_START, INDEX_MARK = b"SQLite format 3\0", b"spwi"  # the second is its application id
 
 # As in `datasets.annotation`, whose import would slow down the start of every command.
 _BAGGAGE, _BRAT_SETTINGS, _BRAT_COMMENT = "spanwise", "annotation.conf", "# spanwise reads the"
@@ -33,6 +35,8 @@ _EXPORTS = re.compile(
             r"@prefix sw: <urn:spanwise:>",
             rf'\[\s*\{{"title": {_STRING}, "sents": \[',
             r'<View>\s*<Relations choice="multiple">',
+            r"[^\n]*: [\d,]+ entit(?:y|ies)(?:, [\d,]+ relations?)?\r?\n",  # a table's heading
+            r"[^\n]*\n(?:Answer +Score +Source|Label +Score +Rationale)[^\n]*\n[\u2500-]{9}",
             r"#begin document \(",
             r"# newdoc\b.{0,500}# global\.Entity",
         ]
@@ -45,6 +49,8 @@ def own_output(path: Path) -> str | None:
     """One of `KINDS`, or None for a file of the user's."""
     if not path.is_file():  # a pipe can be read only once
         return None
+    if is_index(path) or _is_stamped(path):
+        return "export"
     if (
         path.suffix in (".txt", ".ann", f".{_BAGGAGE}")
         and path.with_suffix(f".{_BAGGAGE}").exists()
@@ -56,6 +62,30 @@ def own_output(path: Path) -> str | None:
     if opening.startswith(_BRAT_COMMENT) or _FOR_A_TOOL.match(opening):
         return "annotations"
     return "export" if _EXPORTS.match(opening) else None
+
+
+def is_index(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with suppress(OSError), path.open("rb") as stream:  # reading will report it
+        return stream.read(16) == SQLITE_START and stream.read(56)[-4:] == INDEX_MARK
+    return False
+
+
+def stamp(path: Path) -> None:
+    """For an output that nothing in it tells from a user's text. Once edited, it is the user's."""
+    write_atomically(hidden_beside(path, _BAGGAGE), _digest(path))
+
+
+def _is_stamped(path: Path) -> bool:
+    with suppress(OSError):
+        return hidden_beside(path, _BAGGAGE).read_bytes() == _digest(path)
+    return False
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest().encode()
 
 
 def _opening(path: Path) -> str:

@@ -21,7 +21,7 @@ from spanwise.lazy import Lazy
 class Export:
     """`write` takes the results and what `open` gives for a path, or for standard output.
 
-    `note` goes into the help of --format.
+    `note` goes into the help of --format. With `is_prose`, its files look like a user's texts.
     """
 
     suffixes: tuple[str, ...]
@@ -29,6 +29,7 @@ class Export:
     open: Callable[[Path | None], AbstractContextManager[Any]] = open_output
     is_folder: bool = False
     note: str = ""
+    is_prose: bool = False
 
     def opening(self) -> str:
         """How each of its files begins, if they all begin alike."""
@@ -57,7 +58,7 @@ _BRAT = Export(
     (), _writer("brat:write_collection"), _writer("brat:open_collection"), is_folder=True
 )
 _RESOLVED = Export(
-    (".txt",), _writer("texts:write_resolved"), note="has names in place of pronouns"
+    (".txt",), _writer("texts:write_resolved"), note="has names in place of pronouns", is_prose=True
 )
 
 # A format's name, the commands whose results it can hold, and how it writes them. Every command
