@@ -44,6 +44,7 @@ def test_a_guessed_column_is_named_once(tmp_path, columns, chosen):
     [
         {"Address": STREETS, "Verdict": PHRASES},
         {"Product": SENTENCES, "Comment": PHRASES},
+        {"Job title": ["Head of sales for the north", "Aide to the manager"], "Why": PHRASES},
         {"Description": SENTENCES, "Review": PHRASES},
         {"Address": STREETS * 600, "Why": [""] * 1198 + PHRASES},
     ],
@@ -84,6 +85,14 @@ def test_two_stray_quotes_fuse_no_rows(tmp_path, separator, keys):
     texts = ['"Fine bread said Ida', "The tea was cold.", 'The cake was 9"']
     rows = [("key", "text"), *zip(keys, texts, strict=True)]
     content = "".join(f"{key}{separator}{text}\n" for key, text in rows)
+    documents, [note] = read_with_messages(tmp_path, "a.csv", content)
+    assert ([document.text for document in documents], "line 2" in note) == (texts, True)
+
+
+@pytest.mark.parametrize("separator", "\t,")
+def test_stray_quotes_fuse_no_rows_that_have_neither_ids_nor_sentences(tmp_path, separator):
+    texts = ['"Fine', "cold", 'Only 9"']
+    content = "".join(f"{text}{separator}label\n" for text in ["text", *texts])
     documents, [note] = read_with_messages(tmp_path, "a.csv", content)
     assert ([document.text for document in documents], "line 2" in note) == (texts, True)
 

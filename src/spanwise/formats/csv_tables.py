@@ -105,11 +105,19 @@ def _csv_rows(lines: Iterator[str], separator: str, place: str) -> Iterator[Row]
 def _are_rows(lines: list[str], separator: str, width: int) -> bool:
     """Whether two stray quotes have fused these lines, and they are not one row with a long cell.
 
-    Prose has commas on every line, but hardly a full row of tabs, or numbers that count up.
+    Prose has commas on every line, but hardly a full row of tabs, numbers that count up, or three
+    lines of full rows with no space after a comma.
     """
     rows = [line.split(separator) for line in lines if line.strip()]
     if width < 2 or any(len(row) < width for row in rows):
         return False
+    cells = (cell for row in rows for cell in row)
+    if (
+        len(rows) > 2
+        and all(len(row) == width for row in rows)
+        and all(c[:1].strip() for c in cells)
+    ):
+        return True
     if separator == "\t":
         return all(len(row) == width and _LIKE_A_ROW.search("\t".join(row)) for row in rows)
     numbers = [_LAST_NUMBER.search(row[0][-12:]) for row in rows]

@@ -19,6 +19,9 @@ _OF_OTHER_THINGS = set(
     "count length score rating stars url link author name user email phone title subject address "
     "street city town country location place language code tags source".split()
 )
+_OF_NAMES = _OF_OTHER_THINGS | set(
+    "company organisation organization employer department job role position product school".split()
+)
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PLAIN_WORD = re.compile(r"(?<!\S)[^\W\dA-Z_]{2,}(?=[\s.,;:!?']|$)")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -37,6 +40,10 @@ class _Column:
     @property
     def is_named_as_text(self) -> bool:
         return bool(self.name_words & _OF_TEXTS) and not self.name_words & _OF_OTHER_THINGS
+
+    @property
+    def is_phrases(self) -> bool:
+        return self.is_running_text and self.n_words >= _WORDS_OF_A_PHRASE
 
 
 def is_usual_name(name: str) -> bool:
@@ -60,8 +67,11 @@ def text_columns(
         # A far shorter column beside the prose is its title, unless its name says otherwise.
         longest = max(column.n_words for column in named + prose)
         fitting = named + [column for column in prose if column.n_words >= longest / 3]
+        if not named and all(column.name_words & _OF_NAMES for column in fitting):
+            # Long job titles pass for prose, beside short answers.
+            fitting += (c for c in others if c.is_phrases and not c.name_words & _OF_NAMES)
     else:
-        phrases = (c for c in others if c.is_running_text and c.n_words >= _WORDS_OF_A_PHRASE)
+        phrases = (c for c in others if c.is_phrases)
         unknown = (c for c in others if not c.n_words or c.name.endswith("?"))
         fitting = [*wordy, *phrases, *unknown] if wordy else others
     chosen = {column.name for column in fitting}
