@@ -62,10 +62,23 @@ def test_headers_and_body_are_decoded(tmp_path, name, charset, transfer):
         (b"Content-Type: text/plain; charset=nonsense\n\nOslo", "Oslo"),
         (b"Content-Type: text/plain; format=flowed; delsp=yes\n\nOs \nlo\nLima", "Oslo\nLima"),
         (b"Date: soon\nContent-Type: text/html\n\n<p>Ida<p>Per", "Date: soon\n\nIda\n\nPer"),
+        (b"Content-Type: text/html\n\n<header>Ida,</header>Hi<footer>Per", "Ida,\n\nHi\n\nPer"),
+        (
+            b'Content-Type: multipart/related; boundary=b; start="<p>"\n\n'
+            b"--b\nContent-Type: image/png\nContent-ID: <i>\n\nx\n"
+            b"--b\nContent-Type: text/html\nContent-ID: <p>\n\n<p>Oslo\n--b--\n",
+            "Oslo",
+        ),
     ],
 )
 def test_what_mail_programs_really_send(tmp_path, content, text):
     assert text_of(tmp_path, "a.eml", content) == text
+
+
+def test_a_message_saved_as_txt_is_decoded_only_if_it_is_encoded(tmp_path):
+    assert text_of(tmp_path, "a.txt", message(cte="base64").as_bytes()).endswith(BODY)
+    plain = "Message-ID: <1>\nFrom: Ida\n\nx =C3 y"
+    assert text_of(tmp_path, "a.txt", plain) == plain
 
 
 def test_a_typed_memo_stays_as_it_is(tmp_path):

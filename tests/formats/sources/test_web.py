@@ -36,6 +36,16 @@ PAGES = {
     "main in a hidden part": ('<div style="DISPLAY: none"><main>Lima</main></div>Oslo', "Oslo"),
     "invisible": ('<p style="visibility:hidden">Lima<p>Oslo', "Oslo"),
     "hidden by a class": ('<style>.old{display:none}</style><p class="old">Lima<p>Oslo', "Oslo"),
+    "hidden by tag and class": ('<style>p.a{display:none}</style><p class="a">Lima<p>Oslo', "Oslo"),
+    "struck by a class": (
+        '<style>.was{text-decoration:line-through}</style><span class="was">$4</span>$3',
+        "$3",
+    ),
+    "formula with its source": ("<math><mi>x</mi><annotation>{x}</annotation></math>", "x"),
+    "lines that begin small": (
+        "Ida Moe<br>van Gogh<br>ida@example.org",
+        "Ida Moe\n\nvan Gogh\n\nida@example.org",
+    ),
     "hidden on phones": (
         '<style>@media (width<9px){.a{display:none}}</style><p class="a">Oslo',
         "Oslo",

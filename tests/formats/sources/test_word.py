@@ -63,6 +63,20 @@ BODIES = {
         paragraph("In 1905", run("1", RAISED), run("2", RAISED), " Oslo", run("3", styled("Mark"))),
         "In 1905[12] Oslo[3]",
     ),
+    "mark lifted by hand": (
+        paragraph(
+            "In 1905", run("1", '<w:position w:val="8"/>'), run(" a", '<w:position w:val="1"/>')
+        ),
+        "In 1905[1] a",
+    ),
+    "unfilled field": (
+        paragraph(
+            "Name: ",
+            f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent>{run('Click here')}"
+            f"</w:sdtContent></w:sdt><w:sdt><w:sdtContent>{run('Ida')}</w:sdtContent></w:sdt>",
+        ),
+        "Name: Ida",
+    ),
     "ordinal": (paragraph("the 2", run("nd", RAISED), " day"), "the 2nd day"),
     "aligned tab": (paragraph("Ida Moe", "<w:r><w:ptab/></w:r>", "Oslo"), "Ida Moe | Oslo"),
     "numbered": (paragraph("(ii)", "<w:r><w:tab/></w:r>", "Oslo"), "(ii)\tOslo"),

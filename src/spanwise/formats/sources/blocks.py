@@ -11,6 +11,9 @@ _SPACES = re.compile(" {2,}")
 _OPEN_END = re.compile(
     r"(,|\b(a|an|and|as|at|by|for|from|in|is|of|on|or|that|the|to|was|were|with))$"
 )
+_NAME_OR_ADDRESS = re.compile(
+    r"(van|von|de|da|di|al|el|bin)( de[nr]?| la)?[ -][A-Z]|\S+@|www\.|https?:"
+)
 _PART_OF_WORD = re.compile(r"([a-zè]{2,4}|[²³])\W*")  # as in 19th and Mlle
 _MARK = re.compile(r"([0-9]{1,3}|[a-z])([,;\u2013-] ?([0-9]{1,3}|[a-z]))*")
 _UNIT, _POWERS = re.compile(r"(?<![^\W\d])([kcm]?m|ft)$"), {"2": "²", "3": "³"}
@@ -172,10 +175,7 @@ def _trimmed(text: str) -> str:
 
 def _unwrapped(lines: list[str]) -> Iterator[str]:
     """A line break ends a paragraph, as in a list of names, unless the sentence plainly goes on."""
-    goes_on = [
-        bool(line and (following[:1].islower() or (following and _OPEN_END.search(line[-9:]))))
-        for line, following in pairwise([*lines, ""])
-    ]
+    goes_on = [_goes_on(line, following) for line, following in pairwise([*lines, ""])]
     is_long = [len(line) >= _WRAPPED_LINE for line in lines]
     is_wrapped = any(own and long for own, long in zip(goes_on, is_long, strict=True))
     start = 0
@@ -184,6 +184,11 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
             if paragraph := "\n".join(lines[start:end]).strip():
                 yield paragraph
             start = end
+
+
+def _goes_on(line: str, following: str) -> bool:
+    begins_small = following[:1].islower() and not _NAME_OR_ADDRESS.match(following)
+    return bool(line and following and (begins_small or _OPEN_END.search(line[-9:])))
 
 
 def _cell(paragraphs: list[str]) -> str:

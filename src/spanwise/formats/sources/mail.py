@@ -31,6 +31,9 @@ from spanwise.limits import too_long
 _SHOWN = ("From", "To", "Cc", "Date", "Subject")
 _HEADERS = re.compile(r"([!-9;-~]+:.*\n([ \t].*\n)*)+")
 _BY_A_PROGRAM = re.compile(r"^(message-id|mime-version|received|return-path):", re.I | re.M)
+_ENCODED = re.compile(
+    r"^content-(type: *multipart/|transfer-encoding: *(base64|quoted-printable))", re.I | re.M
+)
 _SOFT_BREAK = re.compile(rb"=[ \t]*(\r\n?|\n)")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _CUT_OFF = (errors.CloseBoundaryNotFoundDefect, errors.InvalidBase64PaddingDefect)
@@ -41,7 +44,8 @@ _LONGEST_STUB = 300  # characters of a plain text that only points to its HTML t
 def is_message(sample: bytes, suffix: str) -> bool:
     """A memo that someone typed with "From:" and "To:" stays a text."""
     headers = _HEADERS.match(sample_text(sample))
-    return suffix not in (".txt", ".md") and bool(headers and _BY_A_PROGRAM.search(headers[0]))
+    telling = _ENCODED if suffix in (".txt", ".md") else _BY_A_PROGRAM
+    return bool(headers and telling.search(headers[0]))
 
 
 def read_message(source: Source, settings: InputSettings) -> Iterator[Document | DataError]:
@@ -54,7 +58,7 @@ def read_saved_page(source: Source, settings: InputSettings) -> Iterator[Documen
     """MHTML, in which browsers and Word save a page with its pictures."""
     data, place = source.read_whole(settings.max_unpacked_mb), source.place
     message = parse_message(data, place, settings.max_unpacked_mb)
-    yield settings.from_markup(MailReader(settings).body(message, place, []), place)
+    yield settings.from_markup(MailReader(settings, is_page=True).body(message, place, []), place)
 
 
 def narrow(source: Source) -> Source:
@@ -66,6 +70,7 @@ def narrow(source: Source) -> Source:
 @dataclass(slots=True)
 class MailReader:
     settings: InputSettings
+    is_page: bool = False
     _unread: Counter[str] = field(default_factory=Counter)  # attachments, by name
 
     def read(self, data: bytes, place: str) -> Iterator[Document | DataError]:
@@ -90,6 +95,8 @@ class MailReader:
             if kind == "multipart/alternative":
                 return self._alternative(children, place, attached)
             if kind == "multipart/related":  # a page, and then its pictures and frames
+                start = part.get_param("start")
+                children = sorted(children, key=lambda own: not start or own["content-id"] != start)
                 attached += (own for own in children[1:] if not _is_piece_of_a_page(own))
             shown = children[:1] if kind in ("multipart/related", "multipart/signed") else children
             return "\n\n".join(filter(None, (self.body(own, place, attached) for own in shown)))
@@ -98,7 +105,9 @@ class MailReader:
             return ""
         data, charset = _content(part, place), part.get_content_charset()
         if kind == "text/html":
-            return html_text(data, place, self.settings.max_characters, charset)
+            return html_text(
+                data, place, self.settings.max_characters, charset, is_message=not self.is_page
+            )
         if len(data) > 4 * (self.settings.max_characters + 1):  # no encoding takes more
             raise too_long(place, self.settings.max_characters)
         return _unflowed(decode_declared(data, charset, place), part).strip()

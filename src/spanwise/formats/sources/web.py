@@ -45,7 +45,14 @@ def read_html(source: Source, settings: InputSettings) -> Iterator[Document]:
     yield settings.from_markup(html_text(data, place, settings.max_characters), place)
 
 
-def html_text(data: bytes, place: str, max_characters: int, charset: str | None = None) -> str:
+def html_text(
+    data: bytes,
+    place: str,
+    max_characters: int,
+    charset: str | None = None,
+    *,
+    is_message: bool = False,
+) -> str:
     """`charset` is what the page came with, and counts before its own declaration."""
     if data.count(b"<") > max(max_characters, MAX_CHARACTERS) // _CHARACTERS_PER_TAG:
         raise DataError(
@@ -62,7 +69,7 @@ def html_text(data: bytes, place: str, max_characters: int, charset: str | None 
         raise DataError(f"{place}: the page's elements nest too deeply. Save it as plain text.")
     if root is None:
         return ""
-    page = PageFilter(root)
+    page = PageFilter(root, is_message=is_message)
 
     def text_of(elements: list[Any]) -> str:
         blocks = Blocks(place, max_characters)

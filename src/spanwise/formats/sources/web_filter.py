@@ -12,7 +12,7 @@ from typing import Any
 
 _NEVER_TEXT = frozenset(
     "title script style noscript template svg canvas iframe object audio video select datalist "
-    "textarea rt rp".split()
+    "textarea rt rp annotation annotation-xml".split()
 )
 _STRUCK_OUT = frozenset(["del", "s", "strike"])
 _AROUND_CONTENT = frozenset(["header", "footer", "aside"])
@@ -33,14 +33,18 @@ _PROSE = 200  # letters in paragraphs, outside links
 
 
 class PageFilter:
-    def __init__(self, root: Any) -> None:
-        self._root = root
+    """A message has no navigation: its header and footer are a greeting and a signature."""
+
+    def __init__(self, root: Any, *, is_message: bool = False) -> None:
+        self._root, self._is_message = root, is_message
         self._hiding = _hiding_selectors(root)
         openers = "//*[@aria-expanded or @role='tab'][not(@aria-haspopup)]/@aria-controls"
         self._panels = {name for names in root.xpath(openers) for name in names.split()}
 
     def main_parts(self) -> list[Any]:
         """What the page itself marks as its content, where that is shown."""
+        if self._is_message:
+            return []
         marked = "[self::main or @role='main']"
         return [
             main
@@ -62,6 +66,8 @@ class PageFilter:
         is_mark = "mw-editsection" in classes or ("headerlink" in classes and _letters(element) < 2)
         if is_citation or is_mark or self._is_hidden(element):
             return True
+        if self._is_message:
+            return False
         if tag == "nav" or element.get("role") in _ROLES:
             return not _holds_content(element)
         if tag in _AROUND_CONTENT:
@@ -77,8 +83,7 @@ class PageFilter:
             element.get("hidden") not in (None, "until-found")
             or (element.tag == "dialog" and element.get("open") is None)
             or _HIDING.search(element.get("style", ""))
-            or f"#{element.get('id')}" in self._hiding
-            or any(f".{name}" in self._hiding for name in element.get("class", "").split())
+            or not self._hiding.isdisjoint(_selectors_of(element))
         )
         if not hidden or element.get("id") in self._panels or element.get("role") == "tabpanel":
             return False
@@ -90,8 +95,14 @@ class PageFilter:
         return not follows_opener
 
 
+def _selectors_of(element: Any) -> list[str]:
+    """The simple ones, as `#a`, `.b` and `p.b`."""
+    names = [f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())]
+    return names + [f"{element.tag}{name}" for name in names]
+
+
 def _hiding_selectors(root: Any) -> set[str]:
-    """Classes and ids that the page's own styles hide, and that nothing is likely to show again."""
+    """What the page's own styles hide or strike out, and nothing is likely to show again."""
     sheet = "".join(root.xpath("//style[not(@media) or @media='all' or @media='screen']/text()"))
     hiding, mentions, depth, selectors = set[str](), Counter[str](), 0, ""
     for text, brace in re.findall(r"([^{}]*+)([{}]|$)", sheet):
@@ -100,11 +111,12 @@ def _hiding_selectors(root: Any) -> set[str]:
             mentions.update(_SELECTOR.findall(selectors))
             depth += 1
         else:
-            if depth == 1 and _HIDING.search(text):  # not under @media
+            if depth == 1 and (_HIDING.search(text) or _STRIKING.search(text)):  # not under @media
                 hiding.update(selector.strip() for selector in selectors.split(","))
             depth, selectors = max(depth - 1, 0), ""
     is_static = root.find(".//script") is None
-    return {own for own in hiding if mentions[own] == 1 and (is_static or _SAYS_HIDDEN.search(own))}
+    once = (own for own in hiding if mentions[re.sub(r"^\w+", "", own)] == 1)
+    return {own for own in once if is_static or _SAYS_HIDDEN.search(own)}
 
 
 def _is_menu(element: Any) -> bool:

@@ -11,7 +11,7 @@ from spanwise.errors import warn
 from spanwise.formats.records import whole
 from spanwise.formats.sources.blocks import Blocks
 from spanwise.formats.sources.kinds import is_readable, read_embedded
-from spanwise.formats.sources.office import Attributes, Package, Walker, attribute
+from spanwise.formats.sources.office import Attributes, Package, Walker, attribute, is_on
 from spanwise.formats.sources.settings import InputSettings
 from spanwise.formats.sources.word_styles import Look, Styles, is_shown, read_property
 
@@ -57,6 +57,7 @@ class _Body(Walker):
         self._package, self._styles, self._settings = package, styles, settings
         self._relations = package.relations(name)
         self._stories, self._left_out = [_Story(blocks)], 0
+        self._prompt: int | None = None  # the depth of a form's field that nobody has filled
 
     def start(self, tag: str, attributes: Attributes) -> None:
         story, parents = self._stories[-1], self.path[-3:-1]
@@ -83,6 +84,8 @@ class _Body(Walker):
             story.blocks.part_words()
         elif tag == "txbxContent":
             self._stories.append(_Story(Blocks(self._package.place, self._settings.max_characters)))
+        elif tag == "showingPlcHdr" and is_on(attribute(attributes, "val")):
+            self._prompt = self._prompt or len(self.path) - 2
         elif tag == "altChunk":
             self._embed(attribute(attributes, "id"), story.blocks)
         else:
@@ -97,6 +100,8 @@ class _Body(Walker):
             for text in story.boxes:
                 story.blocks.add_paragraphs(text)
             story.boxes = []
+        elif tag == "sdt" and len(self.path) == self._prompt:
+            self._prompt = None
         elif tag == "tc":
             story.blocks.end_cell()
         elif tag == "tbl":
@@ -114,7 +119,7 @@ class _Body(Walker):
         return self._styles.look(story.paragraph_style, story.run_style, story.run_look)
 
     def _add(self, text: str) -> None:
-        if is_shown(look := self._look()):
+        if is_shown(look := self._look()) and not self._prompt:
             self._stories[-1].blocks.add(text, raised=look.get("raised", False))
 
     def _embed(self, relation: str, blocks: Blocks) -> None:

@@ -6,6 +6,7 @@ Look = dict[str, bool]
 
 _STYLES = "word/styles.xml"
 _TOGGLES = ("vanish", "strike", "dstrike")
+_LIFT_OF_A_MARK = 6  # in half points; less only adjusts a baseline
 _LONGEST_CHAIN = 50  # of styles that are based on each other, which may be a circle
 
 
@@ -14,6 +15,8 @@ def read_property(tag: str, attributes: Attributes, look: Look) -> None:
         look[tag] = is_on(attribute(attributes, "val"))
     elif tag == "vertAlign":
         look["raised"] = attribute(attributes, "val") == "superscript"
+    elif tag == "position" and (lift := attribute(attributes, "val")).isdecimal():
+        look["raised"] = look.get("raised", False) or float(lift) >= _LIFT_OF_A_MARK
 
 
 class Styles(Walker):
