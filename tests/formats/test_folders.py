@@ -110,5 +110,5 @@ def test_tables_and_resolved_text_are_passed_over_until_the_text_is_edited(cli, 
             return [Path(own.id).name for own in spanwise.read_files(tmp_path)]
 
     assert names() == ["a.txt"]
-    (tmp_path / "b.txt").write_text("My own words.")
+    (tmp_path / "b.txt").write_text("Our audit: 3 entities\n\nAll are in Oslo.\n")
     assert names() == ["a.txt", "b.txt"]

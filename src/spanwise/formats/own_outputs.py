@@ -21,6 +21,9 @@ _DOCUMENTS = re.compile(rf'{_RESULT}"text": ?{_STRING},\s*"(?:pages|entities|rel
 _FOR_A_TOOL = re.compile(rf'(\[\s*\{{"data": )?\{{"text": {_STRING}, .*"{_BAGGAGE}": ')
 _MAY_BE_JSON_OF_OURS = re.compile(rf'{_RESULT}|(\[\s*\{{"data": )?\{{"text": ')
 _LINES, _LONGEST_LINE = 6, 100_000_000  # enough to get past the first text
+# How the format `table` begins: with headings that have no table, or with a table's columns.
+_NOTHING = r": 0 entities(?:, 0 relations)?|\(no answer\)"
+_TABLES = "Entity +Type|Head +Relation|Answer +Score|Label +Score"
 _EXPORTS = re.compile(
     "|".join(
         [
@@ -35,8 +38,7 @@ _EXPORTS = re.compile(
             r"@prefix sw: <urn:spanwise:>",
             rf'\[\s*\{{"title": {_STRING}, "sents": \[',
             r'<View>\s*<Relations choice="multiple">',
-            r"[^\n]*: [\d,]+ entit(?:y|ies)(?:, [\d,]+ relations?)?\r?\n",  # a table's heading
-            r"[^\n]*\n(?:Answer +Score +Source|Label +Score +Rationale)[^\n]*\n[\u2500-]{9}",
+            rf"(?:[^\n]*(?:{_NOTHING})\s+)*+(?:$(?<=\n)|[^\n]*\s+(?:{_TABLES})[^\n]*\n[\u2500-]{{9}})",
             r"#begin document \(",
             r"# newdoc\b.{0,500}# global\.Entity",
         ]
