@@ -264,3 +264,9 @@ def test_no_cell_is_longer_than_excel_holds(cli, tmp_path, count):
     kept = row["evidence"].count("Acme Mills")
     assert row["evidence"].endswith("[cut]" if count == 1 else f" | [{count - kept} more]")
     assert (row["count"], "Excel" in result.err) == (str(count), True)
+
+
+@pytest.mark.parametrize("separator", ["|", "; "])
+def test_a_cell_may_list_several_aliases(tmp_path, separator):
+    (path := tmp_path / "a.csv").write_text(f"name,aliases\nAcme,Big A{separator}ACM\n")
+    assert names(merge([naming("a", "ORG", "Big A", "ACM")], aliases=path)) == ["Acme"]

@@ -1,5 +1,6 @@
 """A user's table of the other names that entities go by."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -54,5 +55,5 @@ def _rows(table: Table) -> Iterator[Alias]:
         name, aliases, label = (" ".join(cell.split()) for cell in cells)
         if aliases and not name:
             raise record.error(f"the alias {aliases!r} has no name. Give the name in each row.")
-        for alias in filter(None, map(str.strip, (aliases or name).split("|"))):
+        for alias in filter(None, map(str.strip, re.split("[|;]", aliases or name))):
             yield Alias(name, alias, label, record.place)
