@@ -327,3 +327,12 @@ def test_the_commands_take_what_comes_back_and_never_overwrite_it(cli, tmp_path)
     merged = cli("merge", folder, *sorted(folder.iterdir()))
     assert [edge["label"] for edge in json.loads(merged.out)["relations"]] == ["acquired"]
     assert (merged.status, merged.err) == (0, "")
+
+
+def test_a_text_that_begins_with_a_byte_order_mark_comes_back_from_brat(cli, tmp_path):
+    entities = [Entity(0, "Ida", "PER", [Mention(1, 4, "Ida", score=0.5)])]
+    document = Document("\ufeffIda left.", id="a", entities=entities)
+    for _ in range(2):  # the folder is untouched, so it may be replaced
+        spanwise.save([document], tmp_path / "out", format="brat")
+    result = cli("convert", tmp_path / "out")
+    assert (Document.from_json(result.out), result.err) == (document, "")

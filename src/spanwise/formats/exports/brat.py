@@ -16,6 +16,7 @@ from spanwise.formats.datasets.annotation.brat import (
     LABELS_COMMENT,
     sent_document,
     stated_labels,
+    text_beside,
     type_name,
 )
 from spanwise.formats.datasets.annotation.markup import BAGGAGE, CHAIN, baggage, markup_of
@@ -131,7 +132,7 @@ def _replaceable(folder: Path) -> list[Path]:
     own = {settings, folder / _DISPLAY} if is_export else set()
     for path in folder.glob("*.ann"):
         text = path.with_suffix(".txt")
-        sent = sent_document(path, read_text(text), Counter()) if text.is_file() else None
+        sent = sent_document(path, text_beside(path), Counter()) if text.is_file() else None
         if sent and _standoff(sent, types) == read_text(path):
             own |= {path, text, path.with_suffix(f".{BAGGAGE}")}
     if other := sorted(set(files) - own):

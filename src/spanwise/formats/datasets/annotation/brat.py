@@ -1,6 +1,7 @@
 """brat's standoff format: an .ann file beside its .txt. It counts code points."""
 
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, pairwise
@@ -47,7 +48,7 @@ _Line = tuple[str, re.Match[str]]  # with its place
 
 def parse_brat(annotations: str, path: Path, repairs: Counter[str]) -> Iterator[Labelled]:
     """brat does not record who has checked what, so only a change shows a person's work."""
-    text = read_text(path.with_suffix(".txt"))
+    text = text_beside(path)
     bare = Document(text, id=path.stem, unlabelled=frozenset[Layer](["relations"]))
     sent = sent_document(path, text, repairs) or bare
     own = markup_of(sent)  # for files that were copied without their configuration
@@ -63,6 +64,16 @@ def parse_brat(annotations: str, path: Path, repairs: Counter[str]) -> Iterator[
 def type_name(label: str) -> str:
     """brat stores only letters, digits, _ and -."""
     return re.sub(r"[^A-Za-z0-9_-]+", "_", label).strip("_-") or "type"
+
+
+def text_beside(path: Path) -> str:
+    """Decoding drops a byte-order mark, which may have been part of the text that was sent."""
+    file, misfits = path.with_suffix(".txt"), Counter[str]()
+    text = read_text(file)
+    if file.read_bytes().startswith(BOM_UTF8):
+        sent = sent_document(path, f"\ufeff{text}", misfits)
+        return sent.text if sent and sent.entities and not misfits else text
+    return text
 
 
 def sent_document(path: Path, text: str, repairs: Counter[str]) -> Document | None:
