@@ -2,6 +2,7 @@
 
 import io
 import json
+from email.message import EmailMessage
 
 import docx
 import pytest
@@ -129,3 +130,12 @@ def test_the_api_page_needs_no_network_and_its_examples_work(page, client, reque
     for name in ("Extract", "Ask", "Find", "Classify"):
         [example] = described[name]["examples"]
         assert client.post(f"/{name.lower()}", json=example).status_code == 200
+
+
+def test_a_bad_attachment_costs_a_warning_and_not_the_message(client):
+    (mail := EmailMessage()).set_content(TEXT)
+    mail.add_attachment(b"hello", "application", "pdf", filename="b.pdf")
+    headers = {"Content-Type": "application/octet-stream"}
+    reply = client.post("/page/text?name=a.eml", content=mail.as_bytes(), headers=headers).json()
+    assert reply["text"] == TEXT
+    assert ["a.eml/b.pdf: this is no PDF" in own for own in reply["warnings"]] == [True]

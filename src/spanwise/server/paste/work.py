@@ -11,7 +11,6 @@ from spanwise.document import Document
 from spanwise.errors import DataError, UsageError, warn
 from spanwise.formats.exports.sheets import write_mentions, write_relations
 from spanwise.formats.files import unpacked
-from spanwise.formats.records import whole
 from spanwise.formats.schemas import wanted_relations
 from spanwise.formats.sources.kinds import read_source
 from spanwise.formats.sources.settings import InputSettings
@@ -30,15 +29,21 @@ _ONE_FILE = threading.Lock()  # PDFium is not safe on two threads
 def text_of_file(data: bytes, name: str, max_request_mb: int) -> dict[str, Any]:
     """`name` only tells the format. The texts of a table or a mailbox are joined."""
     longest, texts, length = max_request_mb * 1_000_000, [], 0
+    faults: list[DataError] = []
     settings = InputSettings(max_characters=longest, max_unpacked_mb=_UNPACKS_TO * max_request_mb)
     with _ONE_FILE, unpacked(io.BytesIO(data), name, settings.max_unpacked_mb) as source:
-        for document in whole(read_source(source, settings)):
+        for document in read_source(source, settings):
             raise_if_stopped()
+            if isinstance(document, DataError):
+                faults.append(document)
+                continue
             texts.append(document.text)
             if (length := length + len(document.text)) > longest:
                 raise too_long(name, longest)
     if not any(map(str.strip, texts)):
-        raise DataError(f"{name} has no text to read.")
+        raise faults[0] if faults else DataError(f"{name} has no text to read.")
+    if faults:  # as a bad row or attachment
+        warn(f"Parts of {name} that are not read: {len(faults):,}. The first is {faults[0]}")
     if len(texts) > 1:
         warn(f"{name} has {len(texts):,} texts, and here they are read as one.")
     return {"text": "\n\n".join(texts)}
