@@ -14,7 +14,7 @@ from spanwise.learning.api import evaluate
 
 from helpers import chain_texts
 
-VERSIONS = sorted(path for path in (Path(__file__).parent / "stored").iterdir() if path.is_dir())
+VERSIONS = sorted((Path(__file__).parent / "stored").glob("format-*"))
 pytestmark = pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)
 
 

@@ -9,6 +9,7 @@ from spanwise.document import (
     Detail,
     Document,
     Entity,
+    Evidence,
     Mention,
     Question,
     Relation,
@@ -19,6 +20,7 @@ from spanwise.graph import Graph
 from spanwise.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from spanwise.corpus.indexing import update_index
     from spanwise.corpus.merging import merge
     from spanwise.corpus.run import extract_corpus
     from spanwise.formats.exports.table import save
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from spanwise.learning.api import train
     from spanwise.runtime.extraction.extractor import Extractor
     from spanwise.runtime.reading.reader import Reader
+    from spanwise.runtime.retrieval.index import Index
 
 __all__ = [
     "Answer",
@@ -34,8 +37,10 @@ __all__ = [
     "Detail",
     "Document",
     "Entity",
+    "Evidence",
     "Extractor",
     "Graph",
+    "Index",
     "Mention",
     "ModelError",
     "Question",
@@ -50,17 +55,20 @@ __all__ = [
     "read_files",
     "save",
     "train",
+    "update_index",
 ]
 
 # Imported on first use, so that `spanwise --help` does not wait for NumPy.
 _HOMES = {
     "Extractor": "spanwise.runtime.extraction.extractor",
+    "Index": "spanwise.runtime.retrieval.index",
     "Reader": "spanwise.runtime.reading.reader",
     "extract_corpus": "spanwise.corpus.run",
     "merge": "spanwise.corpus.merging",
     "save": "spanwise.formats.exports.table",
     "read_files": "spanwise.formats.inputs",
     "train": "spanwise.learning.api",
+    "update_index": "spanwise.corpus.indexing",
 }
 
 

@@ -74,10 +74,20 @@ class Relation:
 
 
 @dataclass(frozen=True, slots=True)
+class Evidence:
+    """The sentence that an answer lies in."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Answer:
     """A span that answers a question. `source` is the id of the document that it lies in.
 
-    An answer of several spans, such as a list of names, has its further ones in `parts`.
+    An answer of several spans, such as a list of names, has its further ones in `parts`. `page` is
+    None where the source has no pages.
     """
 
     start: int
@@ -86,6 +96,8 @@ class Answer:
     score: float | None = None
     source: str | int | None = None
     parts: tuple[Answer, ...] = ()
+    evidence: Evidence | None = None
+    page: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

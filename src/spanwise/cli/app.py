@@ -15,6 +15,7 @@ from spanwise.cli import (
     evaluate,
     export,
     extract,
+    index,
     merge,
     prepare,
     pretrain,
@@ -37,6 +38,7 @@ app = typer.Typer(
 )
 app.command()(extract.extract)
 app.command()(read.ask)
+app.command()(index.index)
 app.command()(read.find)
 app.command()(read.classify)
 app.command()(view.view)

@@ -24,7 +24,8 @@ _Window = Annotated[int | None, Option(help="The subword tokens that are read at
 
 def ask(
     arguments: Annotated[
-        list[str] | None, Argument(metavar="QUESTION INPUT...", help=options.INPUTS_HELP)
+        list[str] | None,
+        Argument(metavar="QUESTION INPUT...", help=f"{options.INPUTS_HELP} Or an index."),
     ] = None,
     questions: Annotated[
         str | None,
@@ -38,6 +39,12 @@ def ask(
     always_answer: Annotated[
         bool, Option("--always-answer", help="Give the best span even if no answer is likelier.")
     ] = False,
+    exhaustive: Annotated[
+        bool, Option("--exhaustive", help="Read every passage, and not only the best matches.")
+    ] = False,
+    check: Annotated[
+        bool, Option("--check/--no-check", help="Keep only answers that their sentences state.")
+    ] = True,
     output_format: options.AnswerFormat = None,
     output: options.Output = None,
     input_format: options.InputFormat = None,
@@ -86,9 +93,11 @@ def ask(
         window=window,
         max_characters=max_characters,
     )
-    answer = partial(reader.ask, top=top, always_answer=always_answer)
+    answer = partial(
+        reader.ask, top=top, always_answer=always_answer, exhaustive=exhaustive, check=check
+    )
     if not questions:
-        replies = pairing.one_question(job, answer, arguments[0])
+        replies = pairing.one_question(job, answer, arguments[0], arguments[1:], inputs)
     elif arguments:
         replies = pairing.questions_on_inputs(job, answer, questions, arguments, inputs)
     else:

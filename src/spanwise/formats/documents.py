@@ -13,6 +13,7 @@ from spanwise.document import (
     Detail,
     Document,
     Entity,
+    Evidence,
     Layer,
     Mention,
     MentionKind,
@@ -69,6 +70,8 @@ class _Answer(_Span):
     score: float | None = None
     source: str | int | None = None
     parts: list[_Span | str] = []
+    evidence: _Span | None = None
+    page: int | None = None
 
 
 class _Question(msgspec.Struct):
@@ -162,7 +165,12 @@ def _relation_to_dict(r: Relation) -> dict[str, Any]:
 
 def _answer_to_dict(answer: Answer) -> dict[str, Any]:
     fields = _span_to_dict(answer) | {"score": answer.score, "source": answer.source}
-    return fields | ({"parts": list(map(_span_to_dict, answer.parts))} if answer.parts else {})
+    further = {
+        "parts": list(map(_span_to_dict, answer.parts)) or None,
+        "evidence": answer.evidence and asdict(answer.evidence),
+        "page": answer.page,
+    }
+    return fields | {key: value for key, value in further.items() if value is not None}
 
 
 def _span_to_dict(span: Answer) -> dict[str, Any]:
@@ -272,7 +280,10 @@ def _answer(record: Record, text: str, given: _Span | str | list[str]) -> Answer
     if not isinstance(given, _Answer):
         return Answer(given.start, given.end, quoted)
     parts = tuple(_answer(record, text, part) for part in given.parts)
-    return Answer(given.start, given.end, quoted, given.score, given.source, parts)
+    span = given.evidence
+    evidence = None if span is None else Evidence(span.start, span.end, _quote(record, text, span))
+    found = given.score, given.source, parts, evidence, given.page
+    return Answer(given.start, given.end, quoted, *found)
 
 
 def _quote(record: Record, text: str, span: _Span) -> str:

@@ -70,17 +70,22 @@ class InputReader(InputSettings):
         read: Callable[[Path | str], Iterator[Document | DataError]],
         outputs: Collection[str] = (),
     ) -> Iterator[Document | DataError]:
-        """`outputs` are the kinds of spanwise's own files that are read in a folder."""
         for name in inputs:
             try:
-                paths = self._files(name)
-                if paths != [name]:
-                    paths = _without_outputs(paths, name, outputs)
+                paths = self.files(name, outputs)
             except DataError as error:
                 yield error
                 continue
             for path in paths:
                 yield from going_on(read(path), str(path), is_named=name == path)
+
+    def files(self, name: str, outputs: Collection[str] = ()) -> list[Path | str]:
+        """`outputs` are the kinds of spanwise's own files that are read in a folder."""
+        paths = self._files(name)
+        return paths if paths == [name] else _without_outputs(paths, name, outputs)
+
+    def read_file(self, path: Path | str, *, is_named: bool) -> Iterator[Document | DataError]:
+        return going_on(self._read_file(path), str(path), is_named=is_named)
 
     def total_bytes(self, inputs: Iterable[str]) -> int | None:
         """Roughly the characters to come; None where a pipe or a format hides their number."""

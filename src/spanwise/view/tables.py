@@ -58,15 +58,12 @@ def print_graph(console: Console, graph: Graph) -> None:
 def print_answers(console: Console, question: str, answers: list[Answer]) -> None:
     found = _counted(len(answers), "answer", "answers") if answers else "no answer"
     console.print(Text.assemble((printable(question), "bold"), f" ({found})"), soft_wrap=True)
-    table = _table("Answer", "Score", "Source", "Characters")
+    paged = any(answer.page for answer in answers)
+    table = _table("Answer", "Score", "Source", *["Page"] * paged, "Evidence")
     for answer in answers:
-        spans = (answer, *answer.parts)
-        text, places = (
-            " | ".join(s.text for s in spans),
-            " ".join(f"{s.start}-{s.end}" for s in spans),
-        )
-        cells = (text, f"{answer.score:.2f}", answer.source, places)
-        table.add_row(*(Text(printable(str(cell))) for cell in cells))
+        text = " | ".join(span.text for span in (answer, *answer.parts))
+        cells = (text, f"{answer.score:.2f}", answer.source, *[answer.page or ""] * paged)
+        table.add_row(*(Text(printable(str(cell))) for cell in cells), _evidence(answer))
     if answers:
         console.print(table)
 
@@ -79,6 +76,10 @@ def print_classification(console: Console, result: Classification) -> None:
         table.add_row(Text(printable(label)), f"{score:.2f}", Text(printable(reason)))
     if result.scores:
         console.print(table)
+
+
+def _evidence(answer: Answer) -> Text:
+    return Text(printable(answer.evidence.text if answer.evidence else ""), "dim")
 
 
 def _print_heading(console: Console, name: object, summary: str) -> None:

@@ -115,7 +115,8 @@ def test_teaching_gives_a_reader_that_judges_and_still_answers(tmp_path, capsys)
     taught = Extractor.load(reader=tmp_path / "mine")
     assert taught.extract("Siemens bought Nokia.", schema=SCHEMA, min_score=0).relations
     question = "Who wrote the report?", "The report was written by Ana Berg in 2004."
-    assert Reader.load(tmp_path / "mine").ask(*question) == Reader.load().ask(*question)
+    ours, bundled = Reader.load(tmp_path / "mine"), Reader.load()  # each checks with its own claims
+    assert ours.ask(*question, check=False) == bundled.ask(*question, check=False) != []
     with pytest.raises(UsageError, match="already holds a finished run"):
         spanwise.train("reader", output=tmp_path / "mine", **options)
 

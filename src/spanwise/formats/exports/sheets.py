@@ -51,11 +51,21 @@ def write_answers(replies: Iterable[tuple[Document, str, list[Answer]]], stream:
         for asked, question, answers in replies:
             for a in answers:
                 text = SEPARATOR.join(part.text for part in (a, *a.parts))
-                yield asked.id, question, text, a.score, a.source, a.start, a.end
+                yield (
+                    asked.id,
+                    question,
+                    text,
+                    a.score,
+                    a.source,
+                    a.start,
+                    a.end,
+                    a.page,
+                    a.evidence and a.evidence.text,
+                )
             if not answers:
-                yield asked.id, question, *[None] * 5
+                yield asked.id, question, *[None] * 7
 
-    _write("id question answer score source start end", rows(), stream)
+    _write("id question answer score source start end page evidence", rows(), stream)
 
 
 def write_classes(results: Iterable[Classification], stream: TextIO) -> None:

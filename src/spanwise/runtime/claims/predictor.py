@@ -35,6 +35,12 @@ class ClaimPredictor:
         """The probability that the text states each claim. In a long one the best window counts."""
         return self._scores(text, claims, confirm_above=logit(self.settings.screen_threshold))
 
+    def joint_logits(self, words: Segmentation, claims: Sequence[str]) -> Floats:
+        """(window, claim): each claim read jointly with each window, as in plain NLI."""
+        queries = [query_tokens(self.tokenizer, claim) for claim in claims]
+        passages = (inputs["piece_ids"] for _, inputs in self._windows(words))
+        return np.array([[self._joint_logit(p, query) for query in queries] for p in passages])
+
     def find(self, words: Segmentation, types: Mapping[str, str]) -> list[Match]:
         """The spans of each type, given as {name: description}. One span may have several."""
         names = sorted(types)

@@ -12,7 +12,10 @@ from spanwise.text.subwords import Subwords, SubwordTokenizer
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """`source` has the passage's own text, which starts at `offset` in the document of its id."""
+    """`source` has the passage's own text, which starts at `offset` in its document.
+
+    The id and the pages are those of the whole document.
+    """
 
     source: Document
     words: Segmentation

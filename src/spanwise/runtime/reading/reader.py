@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import takewhile
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from spanwise.document import Answer, Classification, Document
 from spanwise.errors import ModelError, UsageError
 from spanwise.limits import MAX_CHARACTERS, MAX_LABELS
 from spanwise.runtime.backend import BackendName
+from spanwise.runtime.claims.reader import ClaimReader, ReaderFolders
+from spanwise.runtime.claims.settings import TASK as CLAIMS
+from spanwise.runtime.folder import MANIFEST
+from spanwise.runtime.reading.answering import Answering
 from spanwise.runtime.reading.conversion import open_or_convert
 from spanwise.runtime.reading.loading import load_predictor
 from spanwise.runtime.reading.passage import Passage
 from spanwise.runtime.reading.predictor import ReadingPredictor
-from spanwise.runtime.reading.results import as_answer, classified, with_entities
+from spanwise.runtime.reading.results import classified, with_entities
 from spanwise.runtime.reading.settings import Ability, entity_query
+from spanwise.runtime.reading.sources import Retrieval
 from spanwise.runtime.reading.span_predictor import query_windowing
+from spanwise.runtime.retrieval.index import Index
 from spanwise.runtime.texts import TextGate, checked_score
 from spanwise.runtime.threads import ordered_map, thread_count
 from spanwise.text.words import word_spans
@@ -31,18 +35,19 @@ Text = str | Document
 Labels = Iterable[str] | Mapping[str, str]
 
 
-class _Candidate(NamedTuple):
-    logit: float
-    wording: tuple[str, ...]
-    answer: Answer
-
-
 class Reader:
     """Reads texts against questions or labels. Get one with `load`; threads may share it."""
 
-    def __init__(self, predictor: ReadingPredictor, gate: TextGate, *, max_labels: int) -> None:
+    def __init__(
+        self,
+        predictor: ReadingPredictor,
+        gate: TextGate,
+        *,
+        max_labels: int,
+        claims: ClaimReader | None = None,
+    ) -> None:
         self._predictor, self._gate, self._max_labels = predictor, gate, max_labels
-        self._settings = predictor.settings
+        self._settings, self._claims = predictor.settings, claims
 
     @classmethod
     def load(
@@ -62,11 +67,15 @@ class Reader:
         subword tokens that are read at once. The other arguments are as for `Extractor.load`.
         """
         threads = thread_count(threads, device)
-        folder = open_or_convert(model)
+        folder, claims = open_or_convert(model), None
+        if (folder.path / CLAIMS / MANIFEST).is_file():
+            folders = ReaderFolders.open(folder.path)
+            claims = ClaimReader(folders, backend=backend, device=device, threads=threads)
         return cls(
             load_predictor(folder, backend=backend, device=device, threads=threads, window=window),
             TextGate(folder.manifest.language, max_characters),
             max_labels=max_labels,
+            claims=claims,
         )
 
     def passage(self, text: Text, *, offset: int = 0) -> Passage:
@@ -79,43 +88,27 @@ class Reader:
     def ask(
         self,
         question: str,
-        text: Text | Passage | Iterable[Text | Passage],
+        text: Text | Passage | Iterable[Text | Passage] | Index,
         *,
         top: int = 1,
         always_answer: bool = False,
+        exhaustive: bool = False,
+        check: bool = True,
     ) -> list[Answer]:
-        """The best `top` answers in one text or several; an empty list means no answer.
+        """The best `top` answers in one text, several or an `Index`; none means no answer.
+
+        Of much text only the passages that match the question are read, unless `exhaustive`. With
+        `check`, a model that judges claims keeps only the answers that their sentences state.
 
         No two overlap or have the same words. An answer's `source` is its document's id, or the
         index of a plain string among several. In place of a text it takes what `passage` gives.
         """
-        self._require("answer")
-        if not isinstance(question, str) or next(word_spans(question), None) is None:
-            raise UsageError("The question is empty. Ask something.")
+        self._admit_question(question)
         if top < 1:
             raise UsageError(f"top must be at least 1, not {top}.")
-        query_windowing(self._settings, self._predictor.tokenizer, question)
-        threshold = -math.inf if always_answer else self._settings.min_margin
-
-        def read(passage: Passage) -> list[_Candidate]:
-            matches = self._predictor.answers(passage, question, top=top)
-            return [
-                _Candidate(m.logit, passage.wording(m), as_answer(passage, m, self._settings))
-                for m in takewhile(lambda match: match.margin > threshold, matches)
-            ]
-
-        if isinstance(text, Text | Passage | bytes):
-            found = self._one(read, text)
-        else:
-            numbered = (
-                t if isinstance(t, Document | Passage) else Document(t, id=n)
-                for n, t in enumerate(text)
-            )
-            found = [candidate for reading in self._many(read, numbered) for candidate in reading]
-        best: dict[tuple[str, ...], Answer] = {}
-        for candidate in sorted(found, key=lambda candidate: -candidate.logit):
-            best.setdefault(candidate.wording, candidate.answer)
-        return list(best.values())[:top]
+        answering = Answering(self._predictor, self._claims, question, top, always_answer, check)
+        retrieval = Retrieval(self._predictor.tokenizer, self._gate, question, top, always_answer)
+        return answering.answers(retrieval.sources(text, exhaustive=exhaustive))
 
     def find(
         self,
@@ -179,6 +172,12 @@ class Reader:
         if len(described) < 2:
             raise UsageError("Classifying needs at least two labels to choose from.")
         return lambda passage: classified(self._predictor, passage, described)
+
+    def _admit_question(self, question: str) -> None:
+        self._require("answer")
+        if not isinstance(question, str) or next(word_spans(question), None) is None:
+            raise UsageError("The question is empty. Ask something.")
+        query_windowing(self._settings, self._predictor.tokenizer, question)
 
     def _require(self, ability: Ability) -> None:
         if ability not in self._settings.abilities:

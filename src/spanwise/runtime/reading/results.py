@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from spanwise.decoding.matches import Match
-from spanwise.document import Answer, Classification, Document, Entity, Mention, best_name
+from spanwise.document import Answer, Classification, Document, Entity, Evidence, Mention, best_name
 from spanwise.runtime.reading.passage import Passage
 from spanwise.runtime.reading.predictor import ReadingPredictor
 from spanwise.runtime.reading.settings import ReaderSettings
 
 _DIGITS = 4
+_LONGEST_CONTEXT = 200  # words on either side of an answer, in a text with no sentence breaks
 
 
 def as_answer(passage: Passage, match: Match, settings: ReaderSettings) -> Answer:
@@ -21,6 +22,20 @@ def as_answer(passage: Passage, match: Match, settings: ReaderSettings) -> Answe
         source=passage.source.id,
         parts=tuple(_quoted(passage, part) for part in match.parts),
     )
+
+
+def with_evidence(answer: Answer, passage: Passage) -> Answer:
+    """With its page, and the sentences from its first span to its last."""
+    words, end = passage.words, max(span.end for span in (answer, *answer.parts))
+    covered = words.covering_words(answer.start - passage.offset, end - passage.offset)
+    first, last = covered or (0, 0)
+    span = words.characters(
+        max(words.sentence_starts[words.sentence[first]], first - _LONGEST_CONTEXT),
+        min(words.sentence_starts[words.sentence[last] + 1] - 1, last + _LONGEST_CONTEXT),
+    )
+    text = words.text[span.start : span.end]
+    evidence = Evidence(passage.offset + span.start, passage.offset + span.end, text)
+    return replace(answer, evidence=evidence, page=passage.source.page_at(answer.start))
 
 
 def _quoted(passage: Passage, match: Match) -> Answer:
