@@ -114,3 +114,18 @@ def test_a_footnotes_number_gets_brackets(tmp_path):
         canvas.save()
 
     assert text_of(tmp_path, "a.pdf", saved(save)) == "Built in 1905[12] for 3 men."
+
+
+def test_a_footer_does_not_run_into_the_next_pages_title(tmp_path):
+    def save(stream):
+        canvas = Canvas(stream)
+        for name in ("Ida Moe", "Per Ek"):
+            for y, line in ((800, name), (700, f"{name} has paid."), (30, "Harbour Bank of Oslo")):
+                canvas.drawString(72, y, line)
+            canvas.showPage()
+        canvas.save()
+
+    assert text_of(tmp_path, "a.pdf", saved(save)).split("\n\n")[2:4] == [
+        "Harbour Bank of Oslo",
+        "Per Ek",
+    ]

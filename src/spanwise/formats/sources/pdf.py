@@ -27,6 +27,7 @@ from spanwise.limits import too_long
 
 _BASE_MB, _BASE_SECONDS, _SECONDS_PER_MB = 300, 60, 10
 _SIDE = 0.05  # of a page's width
+_WORDS_OF_A_FOOTER = 8
 _BULLET = re.compile(r"[\u2022\u25e6\u25aa\u25cf\uf0b7]")
 _ENDS_IN_DASH = re.compile(r"\w[\u2013\u2014]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -135,6 +136,8 @@ def _ended(line: Line, following: Line, pitch: float, width: float) -> str:
         return line.text + "\n\n"
     size, share = max(line.height, following.height) or 1, (line.right - line.left) / (width or 1)
     apart = line.page == following.page and line.bottom - following.bottom > 1.25 * pitch * size
+    if line.margin == "foot" and line.page != following.page:  # a full line of prose may go on
+        apart = following.margin == "head" or len(line.text.split()) <= _WORDS_OF_A_FOOTER
     short = share < (0.8 if ENDS_SENTENCE.search(line.text) else 0.55)
     ends = apart or _resized(line, following) or short or bool(_BULLET.match(following.text))
     if following.text[0].islower():  # then only a heading ends
