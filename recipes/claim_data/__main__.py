@@ -21,7 +21,7 @@ from spanwise.formats.files import write_atomically
 LABELS = Path(__file__).parent / "labels"
 _DRAWS = 4  # of claims for each passage, so that an epoch need not repeat the last one's
 _REHEARSED = 500
-_DEV_SHARE = 25  # one passage in so many
+_DEV_SHARE = 100  # one passage in so many
 _PUBLIC = {
     "earlier": public.earlier_claims,
     "core": public.core_claims,
