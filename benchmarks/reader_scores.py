@@ -1,11 +1,13 @@
 """A reader's scores with no further training, on data that reader-en never saw.
 
-    python benchmarks/reader_scores.py DATA [questions] [entities] [classes] [--model M] [--every N]
+    python benchmarks/reader_scores.py DATA [PART...] [--model M] [--every N]
 
-`--every N` reads each Nth text only.
+The parts are questions, entities, classes and intents. `--every N` reads each Nth text only.
 """
 
 import argparse
+import csv
+import gzip
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -38,7 +40,8 @@ def answer_row(name, passages, answer):
 
 def best_text(reader, *, always_answer):
     def answer(question, text):
-        return "".join(a.text for a in reader.ask(question, text, always_answer=always_answer))
+        answers = reader.ask(question, text, always_answer=always_answer)
+        return "".join(text[a.start : (a, *a.parts)[-1].end] for a in answers)  # a list as one span
 
     return answer
 
@@ -87,8 +90,18 @@ def classes(data, model, every):
         print(f"| {document.text} | {document.label} | {result.label} | {result.rationale.text} |")
 
 
+def intents(data, model, every):
+    """Banking77, from the names of its 77 classes."""
+    with gzip.open(data / "banking77/test.csv.gz", "rt", encoding="utf-8") as table:
+        rows = list(csv.DictReader(table))
+    names, rows = sorted({row["category"] for row in rows}), rows[::every]
+    results = Reader.load(model).classify_many((row["text"] for row in rows), names)
+    right = sum(row["category"] == result.label for row, result in zip(rows, results, strict=True))
+    print(f"Banking77 test: {right} of {len(rows)}, or {right / len(rows):.1%}")
+
+
 def main():
-    parts = {part.__name__: part for part in (questions, entities, classes)}
+    parts = {part.__name__: part for part in (questions, entities, classes, intents)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*")

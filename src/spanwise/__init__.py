@@ -12,6 +12,7 @@ from spanwise.document import (
     Evidence,
     Mention,
     Question,
+    Record,
     Relation,
     Span,
 )
@@ -45,6 +46,7 @@ __all__ = [
     "ModelError",
     "Question",
     "Reader",
+    "Record",
     "Relation",
     "Span",
     "SpanwiseError",

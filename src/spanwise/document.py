@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 MentionKind = Literal["name", "nominal", "pronoun"]
 Layer = Literal["entities", "relations"]
 Review = Literal["accepted", "added"]
+Value = str | int | float | dict[str, int | float | str]
 
 UNTYPED = "ENTITY"  # the label of a chain whose data set or model has no types
 
@@ -87,7 +88,8 @@ class Answer:
     """A span that answers a question. `source` is the id of the document that it lies in.
 
     An answer of several spans, such as a list of names, has its further ones in `parts`. `page` is
-    None where the source has no pages.
+    None where the source has no pages. In a field of that type, `value` is an ISO date, a number or
+    {"amount", "currency"}, unless the text leaves it ambiguous.
     """
 
     start: int
@@ -98,6 +100,29 @@ class Answer:
     parts: tuple[Answer, ...] = ()
     evidence: Evidence | None = None
     page: int | None = None
+    value: Value | None = field(default=None, hash=False)
+
+    @property
+    def normalised(self) -> str:
+        """The value as text, such as "2024-05-03" or "1200 USD"; failing that, the span's own."""
+        if isinstance(self.value, dict):
+            return f"{self.value['amount']} {self.value['currency']}"
+        return self.text if self.value is None else str(self.value)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A text's fields. Each is a list, which is empty where the text does not say."""
+
+    id: str | int | None
+    fields: dict[str, list[Answer]]
+    meta: dict[str, Any] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record in format 1, as plain Python values."""
+        from spanwise.formats.documents import record_to_dict
+
+        return record_to_dict(self)
 
 
 @dataclass(frozen=True, slots=True)

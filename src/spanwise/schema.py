@@ -44,11 +44,15 @@ class Field:
 
 @dataclass(frozen=True, slots=True)
 class Schema:
-    """`entities` holds the declared types, each with its description."""
+    """`entities` holds the declared types, each with its description.
+
+    `patterns` holds those of them that a regular expression finds.
+    """
 
     entities: tuple[tuple[str, str], ...] = ()
     relations: tuple[SchemaRelation, ...] = ()
     fields: tuple[Field, ...] = ()
+    patterns: tuple[tuple[str, str], ...] = ()
 
     @property
     def types(self) -> dict[str, str]:

@@ -83,7 +83,9 @@ def test_a_wrong_schema_is_refused_before_any_model_loads(cli, tmp_path):
     run = cli("extract", "-", "--schema", path, "--model", tmp_path / "absent")
     assert (run.status, run.out) == (2, "")
     assert "bad.toml: not valid TOML" in " ".join(run.err.split())
-    assert "business, people" in " ".join(cli("extract", "-", "--schema", "busines").err.split())
+    assert "business, contracts, people" in " ".join(
+        cli("extract", "-", "--schema", "busines").err.split()
+    )
 
 
 words = st.text(st.characters(exclude_characters="{}", exclude_categories=["Cs"]), max_size=20)
@@ -113,7 +115,7 @@ def test_relation_values_add_wordings_or_pick_relations():
         wanted_relations({"fields": {"why": "Why?"}}, None)
 
 
-@pytest.mark.parametrize("name", ["business", "people"])
+@pytest.mark.parametrize("name", ["business", "contracts", "people"])
 def test_a_bundled_schema_is_printed_as_a_file_to_edit(cli, tmp_path, name):
     (tmp_path / "copy.toml").write_text(cli("schema", name).out)
     assert load_schema(tmp_path / "copy.toml") == load_schema(name)

@@ -92,4 +92,4 @@ def test_work_needs_the_token_and_health_does_not(client):
         assert client.post(f"/{route}", json={"text": "a"}, headers=wrong).status_code == 401
     assert client.get("/health", headers=wrong).json()["status"] == "ok"
     paths = client.get("/openapi.json", headers=wrong).json()["paths"]
-    assert set(paths) == {"/extract", "/ask", "/find", "/classify", "/health"}
+    assert set(paths) == {"/extract", "/ask", "/fill", "/find", "/classify", "/health"}

@@ -15,6 +15,7 @@ from spanwise.cli import (
     evaluate,
     export,
     extract,
+    fill,
     index,
     merge,
     prepare,
@@ -39,6 +40,7 @@ app = typer.Typer(
 app.command()(extract.extract)
 app.command()(read.ask)
 app.command()(index.index)
+app.command()(fill.fill)
 app.command()(read.find)
 app.command()(read.classify)
 app.command()(view.view)

@@ -90,7 +90,7 @@ class Job:
             self._export.write(
                 self.bar.count(chain(first, results), "done", pause=on_screen), stream
             )
-        if self._export.is_prose and (written := self._in_an_input_folder()):
+        if self._export.needs_stamp and (written := self._in_an_input_folder()):
             stamp(written)
         if self.failed:
             raise typer.Exit(1)

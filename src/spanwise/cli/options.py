@@ -11,6 +11,11 @@ from spanwise.formats.sources.table import INPUTS
 MODEL_HELP = "A bundled model's name, a model folder or a hub id."
 
 Model = Annotated[str, Argument(metavar="DIR", help=MODEL_HELP)]
+ReaderModel = Annotated[
+    str,
+    Option(help="A bundled name, a model folder, or a QA or PMR checkpoint's folder or hub id."),
+]
+Window = Annotated[int | None, Option(help="The subword tokens that are read at once.")]
 Backend = Annotated[
     Literal["onnx", "torch"] | None,
     Option(help="onnx runs the export, and is the default; torch runs the weights themselves."),
@@ -42,6 +47,7 @@ if TYPE_CHECKING:
     _Answer = str
     _Class = str
     _Found = str
+    _Record = str
     _Graph = str
     _Document = str
 else:
@@ -49,6 +55,7 @@ else:
     _Answer, _Class, _Found, _Graph, _Document = (
         Literal[_formats(command)] for command in ("ask", "classify", "find", "merge", "extract")
     )
+    _Record = Literal[_formats("fill")]
 
 _TITLES = ", ".join(own.title for own in INPUTS.values())
 INPUTS_HELP = f"Files ({_TITLES}), folders, or - for stdin."
@@ -73,6 +80,7 @@ Header = Annotated[
 AnswerFormat = Annotated[_Answer | None, _format_option("ask")]
 ClassFormat = Annotated[_Class | None, _format_option("classify")]
 FoundFormat = Annotated[_Found | None, _format_option("find")]
+RecordFormat = Annotated[_Record | None, _format_option("fill")]
 GraphFormat = Annotated[_Graph | None, _format_option("merge")]
 DocumentFormat = Annotated[_Document | None, _format_option("extract")]
 Output = Annotated[Path | None, Option("--output", "-o", help="Write to this file.")]

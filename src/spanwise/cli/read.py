@@ -11,15 +11,10 @@ from spanwise.document import Document
 from spanwise.errors import UsageError
 from spanwise.limits import MAX_CHARACTERS, MAX_LABELS, MAX_UNPACKED_MB
 
-_Model = Annotated[
-    str,
-    Option(help="A bundled name, a model folder, or a QA or PMR checkpoint's folder or hub id."),
-]
 _Labels = Annotated[
     list[str] | None,
     Option(metavar="NAME[=DESCRIPTION]", help="Repeatable. By default those it was trained on."),
 ]
-_Window = Annotated[int | None, Option(help="The subword tokens that are read at once.")]
 
 
 def ask(
@@ -34,7 +29,7 @@ def ask(
             help="In place of QUESTION: records {id, question, text}, or no text and INPUT.",
         ),
     ] = None,
-    model: _Model = "reader-en",
+    model: options.ReaderModel = "reader-en",
     top: Annotated[int, Option(min=1, metavar="N", help="The most answers to give.")] = 1,
     always_answer: Annotated[
         bool, Option("--always-answer", help="Give the best span even if no answer is likelier.")
@@ -51,7 +46,7 @@ def ask(
     text_column: options.TextColumn = None,
     header: options.Header = None,
     encoding: options.Encoding = None,
-    window: _Window = None,
+    window: options.Window = None,
     threads: options.Threads = None,
     backend: options.Backend = None,
     device: options.Device = "cpu",
@@ -108,7 +103,11 @@ def ask(
 def find(
     inputs: options.Inputs,
     label: _Labels = None,
-    model: _Model = "reader-en",
+    model: options.ReaderModel = "reader-en",
+    schema: Annotated[
+        str | None,
+        Option(metavar="FILE|NAME", help="Find the types of its [entities], with their patterns."),
+    ] = None,
     nested: Annotated[
         bool | None,
         Option("--nested/--flat", help="Allow spans inside others. By default as in its training."),
@@ -123,7 +122,7 @@ def find(
     text_column: options.TextColumn = None,
     header: options.Header = None,
     encoding: options.Encoding = None,
-    window: _Window = None,
+    window: options.Window = None,
     threads: options.Threads = None,
     backend: options.Backend = None,
     device: options.Device = "cpu",
@@ -136,9 +135,11 @@ def find(
     from spanwise.formats.exports.table import exports_of
     from spanwise.formats.inputs import InputReader
     from spanwise.formats.labels import parse_labels
+    from spanwise.formats.schemas import load_schema
     from spanwise.view.tables import print_document
 
     labels = parse_labels(label) if label else None
+    wanted = None if schema is None else load_schema(schema)
     job = Job(
         inputs,
         InputReader(input_format, max_characters, max_unpacked_mb, text_column, encoding, header),
@@ -157,21 +158,23 @@ def find(
         max_characters=max_characters,
         max_labels=max_labels,
     )
-    found = reader.find_many(job.advancing(job.texts()), labels, nested=nested, min_score=min_score)
+    found = reader.find_many(
+        job.advancing(job.texts()), labels, nested=nested, min_score=min_score, schema=wanted
+    )
     job.write(found)
 
 
 def classify(
     inputs: options.Inputs,
     label: _Labels = None,
-    model: _Model = "reader-en",
+    model: options.ReaderModel = "reader-en",
     output_format: options.ClassFormat = None,
     output: options.Output = None,
     input_format: options.InputFormat = None,
     text_column: options.TextColumn = None,
     header: options.Header = None,
     encoding: options.Encoding = None,
-    window: _Window = None,
+    window: options.Window = None,
     threads: options.Threads = None,
     backend: options.Backend = None,
     device: options.Device = "cpu",

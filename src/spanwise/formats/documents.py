@@ -23,6 +23,7 @@ from spanwise.document import (
     Span,
     best_name,
 )
+from spanwise.document import Record as FilledRecord
 from spanwise.errors import DataError
 from spanwise.formats.encodings import decode
 from spanwise.formats.records import Record, keys_outside, parse_records
@@ -141,6 +142,14 @@ def answers_to_dict(asked: Document, question: str, answers: list[Answer]) -> di
     return fields | _meta(asked.meta)
 
 
+def record_to_dict(record: FilledRecord) -> dict[str, Any]:
+    def item(answer: Answer) -> dict[str, Any]:
+        return {key: value for key, value in _answer_to_dict(answer).items() if key != "source"}
+
+    fields = {name: list(map(item, answers)) for name, answers in record.fields.items()}
+    return {"format": FORMAT, "id": record.id, "fields": fields} | _meta(record.meta)
+
+
 def classification_to_dict(result: Classification) -> dict[str, Any]:
     rationale = result.rationale and _span_to_dict(result.rationale)
     fields = {"format": FORMAT, "id": result.id, "label": result.label, "scores": result.scores}
@@ -169,6 +178,7 @@ def _answer_to_dict(answer: Answer) -> dict[str, Any]:
         "parts": list(map(_span_to_dict, answer.parts)) or None,
         "evidence": answer.evidence and asdict(answer.evidence),
         "page": answer.page,
+        "value": answer.value,
     }
     return fields | {key: value for key, value in further.items() if value is not None}
 

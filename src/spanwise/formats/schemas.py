@@ -13,6 +13,7 @@ from spanwise.errors import DataError, UsageError
 from spanwise.formats.files import read_text
 from spanwise.formats.records import nearest
 from spanwise.schema import DetailType, Field, Schema, SchemaRelation, Slot, Wording
+from spanwise.text.patterns import pattern_fault
 
 FORMAT = 1
 BUNDLED = Path(__file__).parent.parent / "schemas"
@@ -24,6 +25,7 @@ _MOST_DETAILS = 20  # of one relation
 _SLOT = re.compile(r"\{([^{}]*)\}")
 _EXAMPLES = {
     "entities": 'drug = "a medicine or its active substance"',
+    "pattern": r"invoice = { pattern = 'INV-\d{4}' }",
     "relations": 'sued = "{organization} sued {organization|person}"',
     "details": 'details = { price = "for {money}" }',
     "symmetric": 'allied = { says = "{location} is an ally of {location}", symmetric = true }',
@@ -110,6 +112,24 @@ def wanted_relations(
     return parser.within_limits(replace(schema or Schema(), relations=(*known.values(),))), names
 
 
+def wanted_fields(source: SchemaSource | None, given: Iterable[str] = ()) -> Schema:
+    """From `--schema` and `--field`, whose values are NAME=QUESTION or NAME:TYPE=QUESTION."""
+    schema, parser = Schema() if source is None else load_schema(source), _Parser("--field")
+    for value in given:
+        head, _, question = value.partition("=")
+        name, _, types = (part.strip() for part in head.partition(":"))
+        if name in (field.name for field in schema.fields):
+            raise UsageError(f"The field {name!r} is given twice. Give each once.")
+        added = parser.field(name, {"ask": question, "type": types}, key=name)
+        schema = replace(schema, fields=(*schema.fields, added))
+    if not schema.fields:
+        raise UsageError(
+            'There is no field to fill. Give --field "NAME=QUESTION", or a schema with a line '
+            f"under [fields] such as: {_EXAMPLES['fields']}"
+        )
+    return parser.within_limits(schema)
+
+
 def type_name(written: str) -> str:
     """One spelling for a type, so that `{Side_effect}` is the declared "side effect"."""
     name = " ".join(written.replace("_", " ").split())
@@ -142,7 +162,12 @@ class _Parser:
         schema = Schema(
             tuple(declared.items()),
             tuple(self.relation(name, v, key=f"relations.{name}") for name, v in relations.items()),
-            tuple(self._field(name, value) for name, value in asked.items()),
+            tuple(self.field(name, value, key=f"fields.{name}") for name, value in asked.items()),
+            tuple(
+                (type_name(name), self._pattern(value["pattern"], f"entities.{name}.pattern"))
+                for name, value in entities.items()
+                if isinstance(value, Mapping) and "pattern" in value
+            ),
         )
         return self.within_limits(schema)
 
@@ -212,6 +237,9 @@ class _Parser:
         return tuple(dict.fromkeys(names))
 
     def _description(self, name: str, value: Any) -> str:
+        if isinstance(value, Mapping):
+            self._only(value, ("description", "pattern"), f"entities.{name}.", "pattern")
+            value = value.get("description", "")
         if not isinstance(value, str) or len(name + value) > _LONGEST_WORDING:
             cause = f"must be a description in quotes, of at most {_LONGEST_WORDING} characters"
             raise self._error(f"entities.{name}", cause, "entities")
@@ -219,13 +247,20 @@ class _Parser:
             raise self._error(f"entities.{name}", "has a | in its name", "entities")
         return " ".join(value.split())
 
-    def _field(self, name: str, value: Any) -> Field:
-        key = f"fields.{name}"
+    def _pattern(self, value: Any, key: str) -> str:
+        if fault := pattern_fault(value) if isinstance(value, str) else "must be in quotes":
+            raise self._error(key, fault, "pattern")
+        return str(value)
+
+    def field(self, name: str, value: Any, *, key: str) -> Field:
+        if not name.strip():
+            raise self._error(key or "=", "has no name", "fields")
         table = value if isinstance(value, Mapping) else {"ask": value}
         self._only(table, ("ask", "type", "many"), f"{key}.", "fields")
         ask, types, many = table.get("ask"), table.get("type", ""), table.get("many", False)
-        if not isinstance(ask, str) or not ask.strip():
-            raise self._error(key, "has no question under `ask`", "fields")
+        if not isinstance(ask, str) or not re.search(r"\w", ask):
+            where = "" if self._place == "--field" else " under `ask`"
+            raise self._error(key, f"has no question{where}", "fields")
         if not isinstance(types, str) or not isinstance(many, bool):
             raise self._error(key, "needs a `type` in quotes and `many` true or false", "fields")
         return Field(name, ask, self._slot(types, key, "fields") if types else (), many)
@@ -244,9 +279,12 @@ class _Parser:
 
     def _error(self, key: str, cause: str, kind: str) -> UsageError:
         table = "relations" if kind in ("details", "symmetric") else kind
+        table = "entities" if kind == "pattern" else table
         example = f"Example, under [{table}]: {_EXAMPLES[kind]}"
         if self._place == "--relation":
             example = 'Example: --relation "sued={organization} sued {organization|person}"'
+        elif self._place == "--field":
+            example = 'Example: --field "start:date=When does the lease start?"'
         elif kind == "details":
             example = f"Example, beside `says`: {_EXAMPLES[kind]}"
         return UsageError(f"{self._place}: `{key}` {cause}. {example}")

@@ -76,10 +76,17 @@ def create_app(
 
         def work() -> dict[str, Any]:
             text, question = body.document(), body.question
-            answers = reader.ask(question, text, top=body.top, always_answer=body.always_answer)
+            options = body.model_dump(include={"top", "always_answer", "exhaustive", "check"})
+            answers = reader.ask(question, text, **options)
             return answers_to_dict(text, question, answers)
 
         return await reply(work)
+
+    @app.post("/fill", response_model=bodies.FillReply, **described)
+    async def fill(body: bodies.Fill) -> Response:
+        """A schema's fields, each a list of spans with their sentences and normalised values."""
+        schema = body.safe_schema()
+        return await reply(lambda: reader.fill(body.document(), schema).to_dict())
 
     @app.post("/find", response_model=bodies.DocumentReply, **described)
     async def find(body: bodies.Find) -> Response:

@@ -1,6 +1,6 @@
 """The requests, and for OpenAPI the shapes of the replies."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
@@ -8,6 +8,7 @@ from spanwise.document import Answer, Document, Entity, Relation
 from spanwise.errors import UsageError
 from spanwise.formats.schemas import bundled_schemas
 
+S = TypeVar("S")
 Score = Annotated[
     float | None, Field(ge=0, le=1, description="By default the model's own threshold.")
 ]
@@ -21,6 +22,16 @@ def _example(**fields: Any) -> ConfigDict:
     """What "Try it out" starts from, at /docs."""
     text = "Marie Curie was born in Warsaw. She moved to Paris in 1891."
     return ConfigDict(extra="forbid", json_schema_extra={"examples": [{"text": text, **fields}]})
+
+
+def _no_path(schema: S) -> S:
+    """The library would take any string but a bundled name for a path."""
+    if isinstance(schema, str) and schema not in bundled_schemas():
+        raise UsageError(
+            f"`schema` must be a bundled name ({', '.join(bundled_schemas())}) or the schema "
+            "itself as an object. The server reads no files."
+        )
+    return schema
 
 
 class Text(BaseModel):
@@ -45,13 +56,7 @@ class Extract(Text):
     check: bool = Field(default=True, description="Drop edges that their evidence does not state.")
 
     def safe_schema(self) -> str | dict[str, Any] | None:
-        """The library would take any string but a bundled name for a path."""
-        if isinstance(self.schema_, str) and self.schema_ not in bundled_schemas():
-            raise UsageError(
-                f"`schema` must be a bundled name ({', '.join(bundled_schemas())}) or the schema "
-                "itself as an object. The server reads no files."
-            )
-        return self.schema_
+        return _no_path(self.schema_)
 
 
 class Paste(Extract):
@@ -67,6 +72,21 @@ class Ask(Text):
     question: str
     top: int = Field(default=1, ge=1, le=100)
     always_answer: bool = False
+    exhaustive: bool = Field(default=False, description="Read every passage of a long text.")
+    check: bool = Field(default=True, description="Keep only answers that their sentences state.")
+
+
+class Fill(Text):
+    model_config = _example(
+        schema={"fields": {"moved": {"ask": "When did she move?", "type": "date"}}}
+    )
+
+    schema_: str | dict[str, Any] = Field(
+        alias="schema", description="A bundled name or a schema with `fields`, never a path."
+    )
+
+    def safe_schema(self) -> str | dict[str, Any]:
+        return _no_path(self.schema_)
 
 
 class Classify(Text):
@@ -98,6 +118,10 @@ class DocumentReply(Reply):
 class AskReply(Reply):
     question: str
     answers: list[Answer]
+
+
+class FillReply(Reply):
+    fields: dict[str, list[Answer]]
 
 
 class Rationale(BaseModel):

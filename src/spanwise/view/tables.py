@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from spanwise.document import Answer, Classification, Document, Entity, Span
+from spanwise.document import Answer, Classification, Document, Entity, Record, Span
 from spanwise.graph import Graph, Node, distinct_details
 from spanwise.view.console import printable
 
@@ -66,6 +66,22 @@ def print_answers(console: Console, question: str, answers: list[Answer]) -> Non
         table.add_row(*(Text(printable(str(cell))) for cell in cells), _evidence(answer))
     if answers:
         console.print(table)
+
+
+def print_record(console: Console, record: Record) -> None:
+    filled = sum(map(bool, record.fields.values()))
+    _print_heading(
+        console, record.id, f"{filled} of {_counted(len(record.fields), 'field', 'fields')}"
+    )
+    paged = any(answer.page for answers in record.fields.values() for answer in answers)
+    table = _table("Field", "Value", "Score", *["Page"] * paged, "Evidence")
+    for name, answers in record.fields.items():
+        for answer in answers:
+            cells = (name, answer.normalised, f"{answer.score:.2f}", *[answer.page or ""] * paged)
+            table.add_row(*(Text(printable(str(cell))) for cell in cells), _evidence(answer))
+        if not answers:
+            table.add_row(Text(printable(name)))
+    console.print(table)
 
 
 def print_classification(console: Console, result: Classification) -> None:

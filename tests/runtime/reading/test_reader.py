@@ -8,6 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spanwise import Document, Reader, UsageError
+from spanwise.decoding.matches import Match
+from spanwise.runtime.backend import OnnxBackend
+from spanwise.runtime.reading.span_predictor import SpanPredictor
 
 from helpers import assert_well_formed
 
@@ -117,3 +120,53 @@ def test_a_tokenised_excerpt_is_answered_in_the_offsets_of_its_document(reader):
     assert (answer.source, (before + excerpt)[answer.start : answer.end]) == ("a", "Warsaw")
     [alone] = reader.ask("Where was Marie Curie born?", excerpt)
     assert (alone.text, alone.score) == (answer.text, answer.score)
+
+
+MAIL = "Anna Keller sent INV-2024 from anna.keller@example.org. Anna Keller is paid."
+INVOICES = {"entities": {"invoice": {"pattern": r"INV-\d{4}"}, "email": ""}}
+
+
+def test_patterns_win_over_a_models_spans_in_find_and_in_extract(reader, extractor):
+    for document, person in (
+        (reader.find(MAIL, ["person"], schema=INVOICES), "person"),
+        (extractor.extract(MAIL, schema=INVOICES), "PER"),
+    ):
+        assert_well_formed(document)
+        assert sorted(labelled(document)) == [
+            ("Anna Keller", person),
+            ("INV-2024", "invoice"),
+            ("anna.keller@example.org", "email"),
+        ]
+
+
+def test_equal_spans_are_one_entity_under_the_label_with_most_support(reader, monkeypatch):
+    matches = [
+        Match(n, n, logit, 0, label)
+        for n, logit, label in [(0, 3, "town"), (1, 1, "ship"), (2, 1, "ship")]
+    ]
+    monkeypatch.setattr(SpanPredictor, "entities", lambda *_, **__: matches)
+    [entity] = reader.find("Tern TERN Tern", ["town", "ship"]).entities
+    assert (entity.label, len(entity.mentions)) == ("ship", 3)
+
+
+def test_the_claim_model_finds_all_labels_in_one_pass_whatever_their_order(monkeypatch):
+    stages, run, packed = [], OnnxBackend.run, Reader.load("reader-en/claims")
+    monkeypatch.setattr(OnnxBackend, "run", lambda *call: stages.append(call[1]) or run(*call))
+    found = packed.find(LAUNCH, LABELS)
+    assert stages == ["encode", "spans"]
+    assert found.entities
+    assert packed.find(LAUNCH, LABELS[::-1]) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("The staff were never rude.", ["positive", "negative"]),
+        ("The staff were not friendly.", ["negative", "positive"]),
+        ("My parcel has not arrived.", ["shipping", "billing", "login", "sport", "cooking"]),
+    ],
+)
+def test_a_class_follows_from_the_text_whatever_the_order(reader, text, labels):
+    result = reader.classify(text, labels)
+    assert result.label == labels[0]
+    assert reader.classify(text, labels[::-1]) == result

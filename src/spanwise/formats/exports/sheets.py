@@ -30,7 +30,7 @@ def write_relations(results: Iterable[Document | Graph], stream: TextIO) -> None
         for edge in edges
     )
     header = "document head head_type relation property tail tail_type score count evidence page"
-    _write(f"{header} details", rows, stream)
+    write_sheet(f"{header} details", rows, stream)
 
 
 def write_mentions(documents: Iterable[Document], stream: TextIO) -> None:
@@ -41,7 +41,7 @@ def write_mentions(documents: Iterable[Document], stream: TextIO) -> None:
             yield document.id, entity.label, m.text, m.score, m.start, m.end, page
 
     every = (row for document in documents for row in rows(document))
-    _write("document label text score start end page", every, stream)
+    write_sheet("document label text score start end page", every, stream)
 
 
 def write_answers(replies: Iterable[tuple[Document, str, list[Answer]]], stream: TextIO) -> None:
@@ -65,7 +65,7 @@ def write_answers(replies: Iterable[tuple[Document, str, list[Answer]]], stream:
             if not answers:
                 yield asked.id, question, *[None] * 7
 
-    _write("id question answer score source start end page evidence", rows(), stream)
+    write_sheet("id question answer score source start end page evidence", rows(), stream)
 
 
 def write_classes(results: Iterable[Classification], stream: TextIO) -> None:
@@ -82,7 +82,7 @@ def write_classes(results: Iterable[Classification], stream: TextIO) -> None:
             for cells, meta in map(json.loads, waiting)
         )
         names = [f"{name} (input)" if name.lower() in own.split() else name for name in further]
-        _write(own, rows, stream, names)
+        write_sheet(own, rows, stream, names)
 
 
 def _flat(value: object) -> object:
@@ -91,7 +91,7 @@ def _flat(value: object) -> object:
     return dump_json(value) if isinstance(value, list | dict) else value
 
 
-def _write(
+def write_sheet(
     header: str, rows: Iterable[Sequence[object]], stream: TextIO, further: Sequence[str] = ()
 ) -> None:
     """`further` are names of the user's, which need the same care as cells."""
@@ -102,7 +102,7 @@ def _write(
     shortened = 0
     for row in rows:
         cells = list(map(_cell, row))
-        fitted = [_fitted(cell) if isinstance(cell, str) else cell for cell in cells]
+        fitted = [fitted_cell(cell) if isinstance(cell, str) else cell for cell in cells]
         shortened += fitted != cells
         writer.writerow(fitted)
     if shortened:
@@ -112,7 +112,7 @@ def _write(
         )
 
 
-def _fitted(cell: str) -> str:
+def fitted_cell(cell: str) -> str:
     """A list keeps its first items, and says how many more there are."""
     units = cell.encode("utf-16-le")
     if len(units) <= 2 * _LONGEST_CELL:

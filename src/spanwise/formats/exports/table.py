@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -21,7 +21,7 @@ from spanwise.lazy import Lazy
 class Export:
     """`write` takes the results and what `open` gives for a path, or for standard output.
 
-    `note` goes into the help of --format. With `is_prose`, its files look like a user's texts.
+    `note` goes into the help of --format. With `needs_stamp`, its files look like a user's texts.
     """
 
     suffixes: tuple[str, ...]
@@ -29,12 +29,13 @@ class Export:
     open: Callable[[Path | None], AbstractContextManager[Any]] = open_output
     is_folder: bool = False
     note: str = ""
-    is_prose: bool = False
+    is_binary: bool = False
+    needs_stamp: bool = False
 
     def opening(self) -> str:
         """How each of its files begins, if they all begin alike."""
         blank = io.StringIO()
-        if self.suffixes:
+        if self.suffixes and not self.is_binary:
             self.write([], blank)
         # Earlier releases wrote their sheets of relations without the last column.
         return blank.getvalue()[:200].removesuffix(",details\n")
@@ -44,9 +45,11 @@ def _writer(name: str) -> Lazy:
     return Lazy(f"formats.exports.{name}")
 
 
-def _sheet(write: str) -> Export:
+def _sheet(write: str, module: str = "sheets") -> Export:
     """Excel needs the byte-order mark to read a file as UTF-8."""
-    return Export((".csv",), _writer(f"sheets:{write}"), partial(open_output, encoding="utf-8-sig"))
+    return Export(
+        (".csv",), _writer(f"{module}:{write}"), partial(open_output, encoding="utf-8-sig")
+    )
 
 
 _PAGES = (".html", ".htm")
@@ -57,8 +60,18 @@ _LABEL_STUDIO = Export(
 _BRAT = Export(
     (), _writer("brat:write_collection"), _writer("brat:open_collection"), is_folder=True
 )
+_WORKBOOK = Export(
+    (".xlsx",),
+    _writer("records:write_workbook"),
+    _writer("records:open_workbook"),
+    is_binary=True,
+    needs_stamp=True,
+)
 _RESOLVED = Export(
-    (".txt",), _writer("texts:write_resolved"), note="has names in place of pronouns", is_prose=True
+    (".txt",),
+    _writer("texts:write_resolved"),
+    note="has names in place of pronouns",
+    needs_stamp=True,
 )
 
 # A format's name, the commands whose results it can hold, and how it writes them. Every command
@@ -68,6 +81,8 @@ EXPORTS: list[tuple[str, tuple[str, ...], Export]] = [
     ("csv", ("find",), _sheet("write_mentions")),
     ("csv", ("ask",), _sheet("write_answers")),
     ("csv", ("classify",), _sheet("write_classes")),
+    ("csv", ("fill",), replace(_sheet("write_csv", "records"), needs_stamp=True)),
+    ("xlsx", ("fill",), _WORKBOOK),
     ("html", ("extract", "find"), Export(_PAGES, Lazy("view.viewer:write_page"))),
     ("html", ("merge",), Export(_PAGES, _writer("html:write_graph_page"))),
     ("graphml", ("extract", "merge"), Export((".graphml",), _writer("graphml:write_graphml"))),

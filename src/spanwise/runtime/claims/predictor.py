@@ -31,9 +31,19 @@ class ClaimPredictor:
         """Each claim's probability from the packed pass alone, which is quick."""
         return self._scores(text, claims, confirm_above=np.inf)
 
-    def judge(self, text: str, claims: Iterable[str]) -> dict[str, float]:
-        """The probability that the text states each claim. In a long one the best window counts."""
-        return self._scores(text, claims, confirm_above=logit(self.settings.screen_threshold))
+    def judge(self, text: str, claims: Iterable[str], *, prior: float = 0.0) -> dict[str, float]:
+        """The probability that the text states each claim. In a long one the best window counts.
+
+        `prior` is added to each logit, for claims of a kind that seldom holds.
+        """
+        least = logit(self.settings.screen_threshold) - prior
+        return self._scores(text, claims, confirm_above=least, prior=prior)
+
+    def packed_logits(self, words: Segmentation, claims: Sequence[str]) -> Floats:
+        """(window, claim), from one pass over each window."""
+        queries = [query_tokens(self.tokenizer, claim) for claim in claims]
+        passes = (self._encode(inputs["piece_ids"], queries) for _, inputs in self._windows(words))
+        return np.array([np.concatenate([e["query_logits"] for e in own]) for own in passes])
 
     def joint_logits(self, words: Segmentation, claims: Sequence[str]) -> Floats:
         """(window, claim): each claim read jointly with each window, as in plain NLI."""
@@ -66,7 +76,7 @@ class ClaimPredictor:
         return [match for name in names for match in resolve_labels(found[name], nested=False)]
 
     def _scores(
-        self, text: str, claims: Iterable[str], *, confirm_above: float
+        self, text: str, claims: Iterable[str], *, confirm_above: float, prior: float = 0.0
     ) -> dict[str, float]:
         ordered = sorted(set(claims), key=lambda claim: (len(claim), claim))
         if not ordered:
@@ -79,7 +89,7 @@ class ClaimPredictor:
             for index in np.flatnonzero(logits > confirm_above):
                 logits[index] = (logits[index] + self._joint_logit(passage, queries[index])) / 2
             best = np.maximum(best, logits)
-        return dict(zip(ordered, expit(best + self.settings.bias).tolist(), strict=True))
+        return dict(zip(ordered, expit(best + prior + self.settings.bias).tolist(), strict=True))
 
     def _joint_logit(self, passage: Ints, claim: Ints) -> float:
         inputs = pack(joined(passage, claim), [claim[:0]])  # the graph needs one query

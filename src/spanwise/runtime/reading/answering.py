@@ -24,7 +24,7 @@ _HOPELESS_MARGIN = -4.0
 _LONGEST_CLAIM = 100  # subword tokens
 _CONTEXT_WORDS = 70  # on either side of an answer
 # A logistic regression, fitted by `benchmarks/folder_questions.py --fit`.
-_WEIGHTS = {"span": 0.47, "relevance": 0.18, "retrieval": 1.14, "claim": 0.39, "bias": -1.45}
+_WEIGHTS = {"span": 0.5, "relevance": 0.13, "retrieval": 1.13, "claim": 0.38, "bias": -1.47}
 _MIN_SCORE = 0.25
 
 
@@ -61,6 +61,7 @@ class Answering:
     top: int = 1
     always_answer: bool = False
     check: bool = True
+    wants_list: bool = False  # whatever the question's wording
 
     def answers(self, sources: Iterable[Source]) -> list[Answer]:
         settings, candidates = self.predictor.settings, self.candidates(sources)
@@ -114,7 +115,8 @@ class Answering:
             passage = source.passage
             if self.claims:
                 runs = [(rival.first, rival.last) for rival in rivals]
-                items = list_items(passage.words, (match.first, match.last), self.question, runs)
+                run = match.first, match.last
+                items = list_items(passage.words, run, self.question, runs, self.wants_list)
                 head, *rest = (replace(match, first=first, last=last) for first, last in items)
                 match = replace(head, parts=tuple(rest))
             answer = replace(

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 from spanwise.decoding.matches import Match
 from spanwise.document import Answer, Classification, Document, Entity, Evidence, Mention, best_name
+from spanwise.runtime.claims.predictor import ClaimPredictor
+from spanwise.runtime.reading.entailment import entailed_classes
 from spanwise.runtime.reading.passage import Passage
 from spanwise.runtime.reading.predictor import ReadingPredictor
 from spanwise.runtime.reading.settings import ReaderSettings
@@ -59,16 +61,25 @@ def with_entities(passage: Passage, matches: Sequence[Match], settings: ReaderSe
 
 
 def classified(
-    reader: ReadingPredictor, passage: Passage, labels: Mapping[str, str]
+    reader: ReadingPredictor,
+    passage: Passage,
+    labels: Mapping[str, str],
+    judge: ClaimPredictor | None = None,
 ) -> Classification:
+    """With a `judge` the class is found by entailment, and the reader only gives the rationale."""
     source = passage.source
     if not len(passage.words):
         return Classification(source.id, None, {}, None, source.meta, source.text)
-    readings = reader.class_logits(passage, labels)
-    ranking = sorted(labels, key=lambda name: (-readings[name][0], name))
-    top, match = readings[ranking[0]]
-    weights = {name: math.exp(readings[name][0] - top) for name in ranking}
+    readings = {} if judge else reader.class_logits(passage, labels)
+    logits = (
+        entailed_classes(judge, passage.words, labels)
+        if judge
+        else {name: logit for name, (logit, _) in readings.items()}
+    )
+    best, *_ = ranking = sorted(labels, key=lambda name: (-logits[name], name))
+    _, match = (readings or reader.class_logits(passage, {best: labels[best]}))[best]
+    weights = {name: math.exp(logits[name] - logits[best]) for name in ranking}
     total = math.fsum(weights.values())
     scores = {name: round(weight / total, _DIGITS) for name, weight in weights.items()}
     rationale = as_answer(passage, match, reader.settings) if match else None
-    return Classification(source.id, ranking[0], scores, rationale, source.meta, source.text)
+    return Classification(source.id, best, scores, rationale, source.meta, source.text)

@@ -8,6 +8,7 @@ from spanwise.runtime.claims.reader import ClaimReader
 from spanwise.runtime.extraction.predictor import Report
 from spanwise.runtime.schemas.entity_types import own_types, with_types
 from spanwise.runtime.schemas.passages import Sentences
+from spanwise.runtime.schemas.patterned import find_types
 from spanwise.runtime.schemas.relating import SchemaReading, with_edges
 from spanwise.schema import Schema
 from spanwise.text.segmentation import segment
@@ -28,7 +29,8 @@ class SchemaStep:
     def reading(self, document: Document) -> tuple[Document, SchemaReading]:
         """The document with the schema's own entities, and all that judging its claims needs."""
         words, wanted, judge = segment(document.text), self.schema.types, self.reader.judge
-        found = self.reader.find(words, own_types(wanted, self.graph_labels))
+        own = own_types(wanted, self.graph_labels)
+        document, found = find_types(self.reader, document, words, self.schema, own)
         document, types = with_types(document, words, found, money="money" in wanted)
         sentences = Sentences(document, words, judge.tokenizer)
         return document, SchemaReading(

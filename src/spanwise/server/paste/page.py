@@ -5,7 +5,7 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from spanwise.formats.schemas import bundled_schemas
+from spanwise.formats.schemas import bundled_schemas, load_schema
 from spanwise.view.viewer import content_security_policy
 
 
@@ -16,6 +16,7 @@ def paste_page(*, needs_token: bool, max_request_mb: int) -> tuple[str, str]:
     schemas = "".join(
         f'<option value="schema:{escape(name)}">The schema for {escape(name)}</option>'
         for name in bundled_schemas()
+        if load_schema(name).relations
     )
     filled = Template(_asset("page.html")).substitute(
         style=style,

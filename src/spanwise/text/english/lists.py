@@ -16,14 +16,18 @@ _LONGEST_PHRASE = 3
 
 
 def list_items(
-    words: Segmentation, answer: Run, question: str, rivals: Collection[Run]
+    words: Segmentation,
+    answer: Run,
+    question: str,
+    rivals: Collection[Run],
+    is_wanted: bool = False,
 ) -> list[Run]:
     """The answer alone, unless it is in a list. `rivals` are the reader's other answers.
 
     Where the question does not ask for several, two items are a list only if both are full names,
     since "Marks and Spencer" is one thing.
     """
-    several = asks_for_several(question)
+    several = is_wanted or asks_for_several(question)
     if several is False:
         return [answer]
     asked = {stem(word) for word in search_words(question)}

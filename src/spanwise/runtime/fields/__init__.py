@@ -1,0 +1,1 @@
+"""Filling a record: a schema's fields as typed spans of one document."""
