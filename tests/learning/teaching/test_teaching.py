@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import spanwise
-from spanwise import DataError, Detail, Extractor, Reader, Relation, UsageError
+from spanwise import DataError, Detail, Extractor, Reader, Relation, Span, UsageError
 from spanwise.formats.schemas import load_schema
 from spanwise.learning.teaching.lessons import Lessons
 from spanwise.learning.teaching.verdicts import verdicts_of
@@ -23,7 +23,7 @@ TRIO = marked("[0 Nova] bought [1 Acme], a rival of [2 Zeta].", "ORG")
 class Credulous:
     settings, tokenizer = ClaimSettings(), open_model("graph-en").tokenizer()
 
-    def judge(self, text, claims):
+    def judge(self, text, claims, prior=0):
         return dict.fromkeys(claims, 0.9)
 
 
@@ -82,6 +82,13 @@ def test_an_edge_that_no_run_could_find_is_counted():
     assert list(notes.values()) == [1]
 
 
+def test_a_passage_outside_an_edges_evidence_is_not_taught_as_stating_it():
+    document = marked("[0 Nova] and [1 Acme] rose. It rained. It snowed. The deal is done.", "ORG")
+    cited = edge(0, 1, "added", evidence=[Span(42, 59)])
+    assert claims(replace(document, relations=[cited]), notes=(notes := Counter())) == {}
+    assert list(notes.values()) == [1]
+
+
 def test_spans_of_own_types_are_taught_only_from_a_text_that_was_read_in_full():
     document = marked("It rained. She took [0 Zorvex].", "drug")
     options = {"schema": {"entities": {"drug": "a medicine"}}, "own_types": {"drug": "a medicine"}}
@@ -111,7 +118,8 @@ def test_teaching_gives_a_reader_that_judges_and_still_answers(tmp_path, capsys)
     scores = spanwise.train("reader", output=tmp_path / "mine", **options)
 
     assert "claim_f1" in scores
-    assert "too few to tell" in " ".join(capsys.readouterr().err.split())
+    said = " ".join(capsys.readouterr().err.split())
+    assert "from 1 held-out document. That is too few to tell" in said
     taught = Extractor.load(reader=tmp_path / "mine")
     assert taught.extract("Siemens bought Nokia.", schema=SCHEMA, min_score=0).relations
     question = "Who wrote the report?", "The report was written by Ana Berg in 2004."

@@ -34,7 +34,7 @@ class Judge:
     def screen(self, text, claims):
         return dict.fromkeys(claims, 1.0)
 
-    def judge(self, text, claims):
+    def judge(self, text, claims, prior=0):
         scores = {claim: self.verdicts.get(claim, ("", 0.0)) for claim in claims}
         self.asked += [(text, claim) for claim in scores]
         return {claim: score * (cue in text) for claim, (cue, score) in scores.items()}

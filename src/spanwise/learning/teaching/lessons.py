@@ -17,6 +17,10 @@ from spanwise.text.segmentation import segment
 
 _DOUBTED = 0.03  # a false claim with a lower score teaches little
 _MOST_DOUBTED, _MOST_PLAIN = 10, 2  # false claims of one passage
+_UNTAUGHT = (
+    "edges left out, as their entities do not fit the slots, or are not both in or beside a "
+    "sentence of the evidence"
+)
 
 
 class Lessons:
@@ -55,14 +59,12 @@ class Lessons:
                 by_edge[self._edge(statement)].append(statement)
         taught = set()
         for edge, relation in self._verdicts.stated.items():
-            if by_edge[edge]:
-                self._add_true(relation, by_edge[edge])
+            if cited := self._cited(relation, by_edge[edge]):
+                self._add_true(relation, cited)
                 taught.add(id(relation))
         known = {relation.name for relation in self._reading.relations}
         untaught = {id(r) for r in self._verdicts.stated.values() if r.label in known} - taught
-        notes[
-            "edges left out, as their entities are over a sentence apart or do not fit the slots"
-        ] += len(untaught)
+        notes[_UNTAUGHT] += len(untaught)
         types = dict(self._typed_sentences())
         return [
             {"text": text, "claims": [*self._claims[text].items()], "types": types.get(text, {})}
@@ -90,10 +92,14 @@ class Lessons:
         for statement in (*rejected, *doubted, *plain):
             self._add(statement, False)
 
+    def _cited(self, relation: Relation, statements: Sequence[Statement]) -> list[Statement]:
+        """Those whose passage has some of the edge's evidence; all, if it has none."""
+        cited = {n for s in relation.evidence for n in self._sentences.touching(s.start, s.end)}
+        return [s for s in statements if not cited or not cited.isdisjoint(s.sentences)]
+
     def _add_true(self, relation: Relation, statements: Sequence[Statement]) -> None:
         """One passage and wording is enough for an edge, so only the likeliest is taught."""
-        cited = {n for s in relation.evidence for n in self._sentences.touching(s.start, s.end)}
-        best = max(statements, key=lambda s: (cited.issuperset(s.sentences), s.score))
+        best = max(statements, key=lambda statement: statement.score)
         self._add(best, True)
         for kind in best.relation.details:
             if (given := relation.details.get(kind.name)) is None:

@@ -87,7 +87,13 @@ def teach(
         for name, documents in (("corrections", train), ("held-out", dev or train)):
             lines = (dump_json(record) + "\n" for records in documents for record in records)
             Path(scratch, f"{name}.jsonl").write_text("".join(lines), "utf-8")
-        scores = run_training(derived, output / TASK, data_dir=Path(scratch), overwrite=overwrite)
+        scores = run_training(
+            derived,
+            output / TASK,
+            data_dir=Path(scratch),
+            overwrite=overwrite,
+            dev_documents=len(dev),
+        )
     if scores:  # of several processes, only the first has them
         _copy_reader(open_model("reader-en") if base.manifest.task == TASK else base, output)
     return scores

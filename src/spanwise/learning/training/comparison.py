@@ -7,12 +7,16 @@ from spanwise.learning.training.data import TrainingData
 FEWEST_TO_TELL = 30  # on fewer dev records, a difference is mostly luck
 
 
+def too_few(data: TrainingData) -> bool:
+    return (data.dev_documents or len(data.dev)) < FEWEST_TO_TELL
+
+
 def basis(data: TrainingData) -> str:
     count = len(data.dev)
     rests = f"The scores rest on {count:,} record{'s' * (count != 1)} from {data.dev_origin}."
     if data.dev_is_seen:
         return f"{rests} The model trained on those texts, so they cannot tell whether it improved."
-    if count < FEWEST_TO_TELL:
+    if too_few(data):
         return (
             f"{rests} That is too few to tell whether the model improved: give at least "
             f"{FEWEST_TO_TELL} with --dev."

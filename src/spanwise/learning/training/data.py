@@ -26,6 +26,7 @@ class TrainingData:
     dev_origin: str
     checksum: str  # of the files, to notice a change before resuming
     dev_is_seen: bool = False  # whether every dev text is a training text
+    dev_documents: int | None = None  # where the dev records are passages of fewer documents
 
 
 def read_data(task: type[Task[Any, Any]], recipe: Recipe, data_dir: Path) -> TrainingData:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -16,8 +17,8 @@ from spanwise.learning.storage.export import export_model
 from spanwise.learning.storage.saving import save_model
 from spanwise.learning.tasks import task_named
 from spanwise.learning.training import checkpoints
-from spanwise.learning.training.comparison import FEWEST_TO_TELL, basis, comparison
-from spanwise.learning.training.data import read_data
+from spanwise.learning.training.comparison import basis, comparison, too_few
+from spanwise.learning.training.data import TrainingData, read_data
 from spanwise.learning.training.hardware import accelerated, describe
 from spanwise.learning.training.recipe import Recipe, Section, parse_options
 from spanwise.learning.training.schedule import Schedule
@@ -34,12 +35,16 @@ from spanwise.view.console import say
 
 
 def run_training(
-    recipe: Recipe, output: Path, *, data_dir: Path, overwrite: bool
+    recipe: Recipe, output: Path, *, data_dir: Path, overwrite: bool, dev_documents: int = 0
 ) -> dict[str, float]:
+    """`dev_documents` counts the documents of which the dev records are passages."""
     kind = task_named(recipe.task)
     check_recipe(recipe, kind.options, kind.metrics)
     check_output(output, unfinished=checkpoints.FOLDER, finished=[MANIFEST], overwrite=overwrite)
     data = read_data(kind, recipe, data_dir)
+    if dev_documents:
+        origin = f"{dev_documents} held-out document{'s' * (dev_documents != 1)}"
+        data = replace(data, dev_origin=origin, dev_documents=dev_documents)
     base = find_base(recipe, output)
     if isinstance(base, ModelFolder):
         recipe = msgspec.structs.replace(recipe, card=inherit_card(recipe.card, base))
@@ -85,7 +90,7 @@ def run_training(
                 recipe=recipe,
                 checkpoints=saved,
                 accelerator=accelerator,
-                keep_last=_keeps_last(recipe, len(data.dev)),
+                keep_last=_keeps_last(recipe, data),
             )
             state = trainer.fit(score_first=task.continues(base))
             scores = trainer.score()
@@ -104,12 +109,11 @@ def run_training(
             return scores
 
 
-def _keeps_last(recipe: Recipe, n_dev: int) -> bool:
+def _keeps_last(recipe: Recipe, data: TrainingData) -> bool:
     """Whether dev has no say in which weights are kept."""
-    if recipe.dev:
+    if recipe.dev and not data.dev_documents:
         return False
-    too_few = n_dev < FEWEST_TO_TELL and not (recipe.select_by or recipe.patience)
-    return too_few or not recipe.dev_share
+    return (too_few(data) and not (recipe.select_by or recipe.patience)) or not recipe.dev_share
 
 
 def check_recipe(recipe: Recipe, options: type[Section], metrics: Sequence[str]) -> None:

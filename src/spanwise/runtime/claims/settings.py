@@ -21,6 +21,7 @@ class ClaimSettings(msgspec.Struct, frozen=True, kw_only=True):
     probe_threshold: Probability = 0.03  # below it, a wording is tried on no pair of a passage
     span_threshold: Probability = 0.3  # below it, a span does not have a type
     bias: float = 0.0  # added to a claim's logit, since a run asks more false claims than training
+    apart_bias: float = -2.5  # added as well where a claim's entities are in different sentences
 
     def windowing(self, tokenizer: SubwordTokenizer) -> Windowing:
         return Windowing(tokenizer, self.window, self.window // 3, self.longest_span)

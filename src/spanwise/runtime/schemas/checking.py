@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 from spanwise.document import Document, Relation
@@ -63,7 +63,8 @@ class EdgeCheck:
                 property_claims(str(e.property), passage.names[e.head], passage.names[e.tail])
                 for e in (edges[index] for index in asked[numbers])
             ]
-            scores = self.judge.judge(passage.text, (claim for own in claims for claim in own))
+            prior = self.judge.settings.apart_bias * (len(numbers) > 1)
+            scores = self.judge.judge(passage.text, chain.from_iterable(claims), prior=prior)
             return [round(max(scores[claim] for claim in own), _DIGITS) for own in claims]
 
         best: dict[int, tuple[float, tuple[int, ...]]] = {}

@@ -105,7 +105,8 @@ class SchemaReading:
             for pair in sorted(fillers)
             if passage.names[pair[0]].casefold() != passage.names[pair[1]].casefold()
         ]
-        scores = self.judge.judge(passage.text, (claim for claim, *_ in claims))
+        prior = self.judge.settings.apart_bias * (len(numbers) > 1)
+        scores = self.judge.judge(passage.text, (claim for claim, *_ in claims), prior=prior)
         for claim, relation, wording, pair in claims:
             yield Statement(scores[claim], numbers, relation, wording, pair)
 

@@ -59,6 +59,7 @@ class ClaimOptions(Section, frozen=True, kw_only=True):
     probe_threshold: Probability | None = None
     span_threshold: Probability | None = None
     bias: float | None = None
+    apart_bias: float | None = None
 
 
 class ClaimsTask(RecordTask[ClaimExample, ClaimOptions, ClaimSettings]):
