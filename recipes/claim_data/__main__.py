@@ -24,7 +24,6 @@ _REHEARSED = 500
 _DEV_SHARE = 100  # one passage in so many
 _PUBLIC = {
     "earlier": public.earlier_claims,
-    "core": public.core_claims,
     "counterfactual": public.counterfactual_claims,
     "medical": public.medical_types,
     "fine-types": public.fine_types,

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import random
 import re
 from collections import defaultdict
@@ -11,23 +10,9 @@ from pathlib import Path
 
 from texts import json_lines, unzipped
 
-from examples import worded
 from spanwise.runtime.claims.settings import type_query
 from spanwise.text.prose import tokens_to_prose
 
-_CORE = {
-    "acquired_by": ["X was acquired by Y", "Y bought X", "Y took over X"],
-    "collaboration": ["X collaborates with Y", "X is a partner of Y"],
-    "client_of": ["X is a client of Y", "Y supplies X", "X is a customer of Y"],
-    "shareholder_of": ["X owns shares in Y", "X invested in Y", "X holds a stake in Y"],
-    "traded_on": ["X is listed on Y", "X's shares trade on Y"],
-    "competitor_of": ["X competes with Y", "X is a rival of Y"],
-    "subsidiary_of": ["X is a subsidiary of Y", "Y owns X", "Y is the parent of X"],
-    "merged_with": ["X merged with Y"],
-    "regulated_by": ["X is regulated by Y", "Y oversees X"],
-}
-_CORE_OWNING = {"acquired_by", "shareholder_of", "subsidiary_of", "merged_with"}
-_CORE_SYMMETRIC = {"collaboration", "competitor_of", "merged_with"}
 _MEDICAL_TYPES = {
     "Chemical": [
         ("chemical", ""),
@@ -52,25 +37,6 @@ def earlier_claims(data: Path, rng: random.Random) -> Iterator[dict]:
     for name in ("real", "written"):
         for record in json_lines(data / f"claims_model_labelled/{name}.jsonl.gz"):
             yield {"text": record["text"], "claims": record["claims"]}
-
-
-def core_claims(data: Path, rng: random.Random) -> Iterator[dict]:
-    """CORE gives a pair one relation, so those that it could have as well are left unjudged."""
-    for record in json.loads(unzipped(data / "core/train.json.gz")):
-        text, [places] = tokens_to_prose([record["context"]])
-        names = [
-            text[places[record[f"{e}_start"]].start : places[record[f"{e}_end"]].end].strip(",.")
-            for e in ("e1", "e2")
-        ][:: -1 if record["invert_relation"] else 1]
-        relation = record["relation"]
-        named = all(re.match(r"(?!It\b|The [a-z])[A-Z]", name) for name in names)
-        if relation in _CORE and named and len(text) < 300:
-            near = _CORE_OWNING if relation in _CORE_OWNING else {"collaboration", "client_of"}
-            others = rng.sample(sorted(_CORE.keys() - near - {relation}), 3)
-            claims = [[worded(rng.choice(_CORE[relation]), names), True]]
-            claims += [[worded(rng.choice(_CORE[other]), names), False] for other in others]
-            reverse = worded(rng.choice(_CORE[relation]), names[::-1])
-            yield {"text": text, "claims": [*claims, [reverse, relation in _CORE_SYMMETRIC]]}
 
 
 def counterfactual_claims(data: Path, rng: random.Random) -> Iterator[dict]:
