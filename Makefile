@@ -13,7 +13,7 @@ add TORCH=torch.
 # Packages are installed uncompiled, so without this every process would compile torch anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install-check model reader
+.PHONY: demo test lint install-check model everyday-model reader claims
 
 demo: $(VENV)/.runtime
 	@$(BIN)/spanwise extract examples/lovelace.txt --format table
@@ -43,12 +43,26 @@ model: $(VENV)/.dev
 	$(BIN)/python recipes/graph_data relations $(DATA) runs/graph-pronouns runs/graph-data
 	$(BIN)/spanwise train graph --config recipes/graph-relations.toml --data-dir runs/graph-data -o runs/graph-relations
 	$(BIN)/spanwise train graph --config recipes/graph-en.toml --data-dir runs/graph-data -o runs/graph-en
-	$(BIN)/spanwise export runs/graph-en --int8 -o src/spanwise/models/graph-en
+	$(BIN)/spanwise export runs/graph-en --int8 -o runs/graph-base
+	$(MAKE) everyday-model
+	$(BIN)/spanwise export runs/graph-everyday --int8 -o src/spanwise/models/graph-en
+
+# The fifth stage alone. It goes on from runs/graph-base, which may be a copy of a graph model.
+everyday-model: $(VENV)/.dev
+	$(BIN)/python recipes/graph_data everyday $(or $(DATA),$(error Give DATA=folder)) runs/graph-base runs/everyday-data
+	$(BIN)/spanwise train graph --config recipes/graph-everyday.toml --data-dir runs/everyday-data -o runs/graph-everyday
 
 reader: $(VENV)/.dev
 	$(BIN)/python recipes/reader_data $(or $(DATA),$(error Give DATA=folder)) runs/reader-data
 	$(BIN)/spanwise train reader --config recipes/reader-en.toml --data-dir runs/reader-data -o runs/reader-en
 	$(BIN)/spanwise export runs/reader-en --int8 -o src/spanwise/models/reader-en
+
+claims: $(VENV)/.dev
+	$(BIN)/python recipes/claim_data $(or $(DATA),$(error Give DATA=folder)) runs/claim-data base
+	$(BIN)/python recipes/claim_data $(DATA) runs/claim-data
+	$(BIN)/spanwise train claims --config recipes/claims-en.toml --data-dir runs/claim-data -o runs/claims
+	$(BIN)/spanwise export runs/claims --int8 -o src/spanwise/models/reader-en/claims
+	cp runs/claim-data/rehearsal.jsonl.gz src/spanwise/learning/teaching/
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

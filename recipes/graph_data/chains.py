@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from corpora import Annotated, NounPhrase
+from teacher import Teacher
 
-from spanwise import Document, Entity, Extractor, Mention, Span
+from spanwise import Document, Entity, Mention, Span
 from spanwise.decoding.anaphors import LONGEST_NOMINAL
 from spanwise.document import best_name
 from spanwise.text.words import word_spans
@@ -17,8 +18,8 @@ _TITLES = frozenset(
 )
 
 
-def with_names(sources: list[Annotated], extractor: Extractor) -> list[Document]:
-    predicted = extractor.extract_many((source.document.text for source in sources), relations=())
+def with_names(sources: list[Annotated], teacher: Teacher) -> list[Document]:
+    predicted = teacher.names(source.document.text for source in sources)
     return [_document(*pair) for pair in zip(sources, predicted, strict=True)]
 
 

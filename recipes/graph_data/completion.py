@@ -1,14 +1,16 @@
 """The probability of each relation that DocRED's labels leave out.
 
 Three signals support a fact: a teacher that reads the text, rules that lead to it from the
-labelled facts, and other articles that have it between the same names. A logistic regression on
-completely labelled articles weighs them.
+labelled facts, and other articles that have it between the same names. The claim model may be a
+fourth. A logistic regression on completely labelled articles weighs them, so a weak one counts
+for little.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations, product
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -23,6 +25,13 @@ _LEAST_SCORE = 0.03  # of a fact that is written out
 _UNSEEN = 0.02  # the score of a fact that the teacher does not propose
 _LEAST_RULE = 0.08
 _RULE_DOUBT = 4  # unseen counter-examples of every rule
+
+
+class Opinion(NamedTuple):
+    """An article with the teacher's relations, and the claim model's probabilities for some."""
+
+    taught: Document
+    verdicts: dict[Fact, float]
 
 
 def facts_of(document: Document) -> set[Fact]:
@@ -106,11 +115,10 @@ class Completer:
         )
         self._totals = Counter(key for _, key, _ in self._signatures.elements())
 
-    def fit(self, given: Sequence[Document], taught: Sequence[Document], gold: Sequence[Document]):
-        """`taught` has the teacher's relations between the entities of `given`."""
+    def fit(self, given: Sequence[Document], opinions: Sequence[Opinion], gold: Sequence[Document]):
         rows, right = [], []
-        for document, teacher, true in zip(given, taught, map(facts_of, gold), strict=True):
-            features = self._features(document, teacher)
+        for document, opinion, true in zip(given, opinions, map(facts_of, gold), strict=True):
+            features = self._features(document, opinion)
             rows += features.values()
             right += [fact in true for fact in features]
         rows, right = np.array(rows), np.array(right)
@@ -122,9 +130,9 @@ class Completer:
 
         self._weights = minimize(loss, np.zeros(rows.shape[1]), jac=True).x
 
-    def completed(self, document: Document, teacher: Document) -> Document:
+    def completed(self, document: Document, opinion: Opinion) -> Document:
         """The labelled relations, and the others with their scores."""
-        features = self._features(document, teacher)
+        features = self._features(document, opinion)
         scores = (expit(np.dot(row, self._weights)) for row in features.values())
         added = [
             Relation(head, tail, PROPERTY_LABELS[key], key, round(float(score), 3))
@@ -133,9 +141,9 @@ class Completer:
         ]
         return replace(document, relations=document.relations + added, unlabelled=frozenset())
 
-    def _features(self, document: Document, teacher: Document) -> dict[Fact, list[float]]:
+    def _features(self, document: Document, opinion: Opinion) -> dict[Fact, list[float]]:
         labelled = facts_of(document)
-        taught = {(r.head, r.property, r.tail): r.score for r in teacher.relations}
+        taught = {(r.head, r.property, r.tail): r.score for r in opinion.taught.relations}
         said, met = self._memory.recall(document)
         ruled = self._rules.apply(document, labelled)
         likely = labelled | {fact for fact in taught if taught[fact] > 0.5 or fact in said}
@@ -150,6 +158,8 @@ class Completer:
                 1.0,
                 logit(np.clip(taught.get(fact, _UNSEEN), _UNSEEN, 0.999)),
                 fact in taught,
+                fact in opinion.verdicts,
+                logit(np.clip(opinion.verdicts.get(fact, 0.5), _UNSEEN, 1 - _UNSEEN)),
                 ruled.get(fact, 0.0),
                 ruled.get(fact, 0.0) ** 2,
                 derived.get(fact, 0.0),

@@ -52,8 +52,8 @@ def litbank(data: Path, part: str = "train") -> list[Annotated]:
     ]
 
 
-def gum(data: Path) -> list[Annotated]:
-    files = sorted((data / "gum/conllu/train").iterdir())
+def gum(data: Path, part: str = "train") -> list[Annotated]:
+    files = sorted((data / "gum/conllu" / part).iterdir())
     allowed = [file for file in files if file.name.split("_")[1] in OPEN_GUM_GENRES]
     return [_gum_document(DatasetReader().read(file)[0]) for file in allowed]
 

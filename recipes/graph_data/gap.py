@@ -3,17 +3,18 @@
 from pathlib import Path
 
 from chains import assembled
+from teacher import Teacher
 
-from spanwise import Document, Extractor, Mention
+from spanwise import Document, Mention
 from spanwise.formats.datasets import DatasetReader
 
 
-def completed_gap(data: Path, extractor: Extractor, *, n_tuning: int) -> list[Document]:
+def completed_gap(data: Path, teacher: Teacher, *, n_tuning: int) -> list[Document]:
     """The last `n_tuning` documents stay as they are."""
     items = DatasetReader().read(data / "pronouns/gap/gap-development.tsv.gz")
     documents = [item.document for item in items]
     training, tuning = documents[:-n_tuning], documents[-n_tuning:]
-    predicted = extractor.extract_many((document.text for document in training), relations=())
+    predicted = teacher.names(document.text for document in training)
     return [*filter(None, map(_completed, training, predicted)), *tuning]
 
 

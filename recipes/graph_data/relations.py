@@ -1,16 +1,16 @@
-"""The files of graph-en's last two stages: completed articles, renamed copies and stories."""
+"""The files of graph-en's later stages: completed articles, renamed copies and stories."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from random import Random
 
-from completion import Completer, as_first_labelled
+from completion import Completer, Opinion, as_first_labelled
 from lexicon import Lexicon
 from renaming import renamed
 from sequels import sequels
 from stories import read_sentences, stories
+from verdicts import Judge
 
 from spanwise import Document, Extractor
 from spanwise.formats.datasets import DatasetReader
@@ -27,7 +27,13 @@ def articles(path: Path) -> list[Document]:
 
 
 def relation_files(
-    data: Path, teacher: Extractor, gap: Sequence[Document]
+    data: Path,
+    teacher: Extractor,
+    gap: Sequence[Document],
+    *,
+    judge: Judge | None = None,
+    most_articles: int | None = None,
+    seed: int = 0,
 ) -> Iterator[tuple[str, list[Document]]]:
     complete, tune = (articles(data / f"redocred/{part}.json.gz") for part in ("train", "tune"))
     incomplete = articles(data / "docred/train_annotated.json.gz")
@@ -35,17 +41,21 @@ def relation_files(
     bare, held_out = bare[:-_TUNING_ARTICLES], bare[-_TUNING_ARTICLES:]
     yield "entities-tuning", held_out
 
-    def taught(documents: Sequence[Document]) -> list[Document]:
-        relate = partial(teacher.relate, min_score=0)
-        return list(ordered_map(relate, documents, threads=thread_count(None)))
+    def opinion(document: Document) -> Opinion:
+        taught = teacher.relate(document, min_score=0)
+        return Opinion(taught, judge.verdicts(document, taught) if judge else {})
 
-    completer, taught_tune = Completer(complete, incomplete), taught(tune)
-    completer.fit([as_first_labelled(d) for d in tune], taught_tune, tune)
-    completed = list(map(completer.completed, incomplete, taught(incomplete)))
-    completer.fit([replace(d, relations=[]) for d in tune], taught_tune, tune)
-    guessed = list(map(completer.completed, bare, taught(bare)))
+    def filled(documents: Sequence[Document], alike: Sequence[Document]) -> list[Document]:
+        """`alike` are the tuning articles, with such labels as the documents have."""
+        completer.fit(alike, list(ordered_map(opinion, alike, threads=threads)), tune)
+        opinions = ordered_map(opinion, documents[:most_articles], threads=threads)
+        return list(map(completer.completed, documents, opinions))
 
-    lexicon, random = Lexicon(incomplete), Random(0)
+    completer, threads = Completer(complete, incomplete), thread_count(None)
+    completed = filled(incomplete, [as_first_labelled(d) for d in tune])
+    guessed = filled(bare, [replace(d, relations=[]) for d in tune])
+
+    lexicon, random = Lexicon(incomplete), Random(seed)
 
     def copies(documents: Sequence[Document], times: int = 1) -> list[Document]:
         return [_renamed_copy(d, lexicon, random) for _ in range(times) for d in documents]
@@ -61,7 +71,7 @@ def relation_files(
     seen = [sentence for sentence in sentences if sentence not in unseen]
     yield "stories", list(map(_scored, stories(seen, lexicon, random, 3000)))
     yield "stories-tuning", list(stories(unseen, lexicon, random, 150))
-    yield "sequels", list(map(_scored, sequels(docred, seen, lexicon, Random(1))))
+    yield "sequels", list(map(_scored, sequels(docred, seen, lexicon, Random(seed + 1))))
     yield "sequels-tuning", list(sequels(tune, unseen, lexicon, Random(1)))
 
 

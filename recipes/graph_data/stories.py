@@ -91,8 +91,8 @@ def stories(
 
 
 class Story:
-    def __init__(self, lexicon: Lexicon, random: Random) -> None:
-        self._lexicon, self._random = lexicon, random
+    def __init__(self, lexicon: Lexicon, random: Random, recurring: str = _RECURRING) -> None:
+        self._lexicon, self._random, self._recurring_kinds = lexicon, random, recurring
         self._text = ""
         self._mentions: defaultdict[Figure, list[Mention]] = defaultdict(list)
         self._facts: list[tuple[Figure, str, Figure, Span]] = []
@@ -130,7 +130,7 @@ class Story:
         self._previous = list(roles.values())
         if not _is_geography(sentence):
             new = (figure for figure in roles.values() if figure not in self._recurring)
-            self._recurring += [figure for figure in new if figure.kind in _RECURRING]
+            self._recurring += [figure for figure in new if figure.kind in self._recurring_kinds]
 
     def document(self, name: str) -> Document:
         ids = {figure: index for index, figure in enumerate(self._mentions)}

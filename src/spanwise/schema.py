@@ -60,8 +60,8 @@ class Schema:
         wordings: Sequence[Wording] = [
             wording
             for relation in self.relations
-            for part in (relation, *relation.details)
-            for wording in part.wordings
+            for own in (relation.wordings, *(detail.wordings for detail in relation.details))
+            for wording in own
         ]
         used = {name for wording in wordings for slot in wording.slots for name in slot}
         return dict(sorted((dict.fromkeys(used, "") | dict(self.entities)).items()))

@@ -10,7 +10,8 @@ from spanwise.decoding.chains import EntityMemory
 from spanwise.decoding.phrases import Phrase
 from spanwise.decoding.pruning import coarse_inputs, prune_antecedents, prune_spans
 from spanwise.decoding.references import Referents
-from spanwise.decoding.syntax import syntax_logits
+from spanwise.decoding.settings import Decoding
+from spanwise.decoding.syntax import disjoint_mentions
 from spanwise.text.segmentation import segment
 
 
@@ -54,29 +55,46 @@ def test_a_person_is_no_it():
 
 
 @pytest.mark.parametrize(
-    ("text", "is_role"),
-    [
-        ("We chose Ann as our cook.", True),
-        ("We saw Ann as our cook left.", False),
-        ("Bo's with Ann as our cook.", False),
-    ],
-)
-def test_a_role_belongs_to_the_object_before_it(text, is_role):
-    words = segment(text)
-    name = words.forms.index("Ann")
-    phrases = [Phrase.at(words, name, name, 0), Phrase.at(words, name + 2, name + 3, 0, "nominal")]
-    assert (syntax_logits(words, phrases, {"anaphors": [1], "candidates": [0]}) > 0) == is_role
-
-
-@pytest.mark.parametrize(
     ("text", "barred"),
-    [("Bo relies on him", True), ("Bo looked behind him", False), ("A son of Bo met him", False)],
+    [
+        ("Bo relies on him", True),
+        ("Bo has never met her.", True),
+        ("We saw Bo, who often teased them.", True),
+        ("Bo lost her keys", False),
+        ("Bo looked behind him", False),
+        ("A son of Bo met him", False),
+        ("A son of Bo, who met him", False),
+    ],
 )
 def test_an_object_is_not_its_own_subject(text, barred):
     words = segment(text)
-    name, last = words.forms.index("Bo"), len(words) - 1
-    phrases = [Phrase.at(words, name, name, 0), Phrase.at(words, last, last, 0, "pronoun")]
-    assert (syntax_logits(words, phrases, {"anaphors": [1], "candidates": [0]}) < 0) == barred
+    name = Phrase.at(words, *[words.forms.index("Bo")] * 2, 0)
+    phrases = [name, find_pronouns(words, range(len(words)), [name])[-1]]
+    assert bool(disjoint_mentions(words, phrases, Decoding(), first_new=1)[1]) == barred
+
+
+@pytest.mark.parametrize(("factor", "entity"), [(1, 0), (0.002, -1)])
+def test_a_nominal_is_not_its_own_possessor_by_any_path(factor, entity):
+    words, settings = segment("Bo met his partner"), Decoding(own_possessor=factor)
+    spans = [(0, 0, 0, "name"), (2, 2, 0, "pronoun"), (2, 3, 0, "nominal")]
+    phrases = [Phrase.at(words, *span) for span in spans]
+    pairs = {"anaphors": np.array([1, 2]), "candidates": np.array([0, 0])}
+    disjoint = disjoint_mentions(words, phrases, settings, first_new=1)
+    resolved = Referents(None, settings).resolve(phrases, [0], pairs, np.array([9.0, 2]), disjoint)
+    assert [found for found, _ in resolved] == [0, entity]
+
+
+@pytest.mark.parametrize(
+    ("text", "entities"),
+    [("Fund II, Fund III, Fund 2", [0, 1, 0]), ("Fund II, Growth Fund, Fund II", [0, 0, 0])],
+)
+def test_numbers_keep_names_apart(text, entities):
+    words = segment(text)
+    names = [Phrase.at(words, first, first + 1, 0) for first in (0, 3, 6)]
+    assert (
+        EntityMemory(Decoding(numbered_names=True)).assign(names, [], np.ones((3, 3))) == entities
+    )
+    assert EntityMemory().assign(names, [], np.ones((3, 3))) == [0, 0, 0]
 
 
 def test_words_that_only_look_like_pronouns_are_none():

@@ -45,7 +45,8 @@ def update_index(
     """
     reader = InputReader(None, max_characters, max_unpacked_mb, text_column, encoding, header)
     errors: list[DataError] = []
-    update = index_inputs(map(os.fspath, paths), reader, Path(output).expanduser(), errors.append)
+    inputs = [os.fspath(path) for path in paths]
+    update = index_inputs(inputs, reader, Path(output).expanduser(), errors.append)
     if errors:
         raise errors[0]
     return update

@@ -24,18 +24,18 @@ def find_pronouns(words: Segmentation, among: range, taken: Iterable[Phrase]) ->
 
 
 def find_nominals(
-    words: Segmentation, among: range, logits: Floats, taken: Sequence[Phrase]
+    words: Segmentation, among: range, logits: Floats, taken: Sequence[Phrase], threshold: float
 ) -> list[Phrase]:
     """A nominal ends in its noun, which has only one, and may hold other mentions.
 
     `logits` is (first word, width - 1, 1 + label) for these words, where class 0 is "none".
     """
-    sentence = words.sentence[among.start : among.stop]
-    firsts, widths = np.nonzero(candidate_spans(sentence, logits.shape[1]))
+    cell = words.cell[among.start : among.stop]
+    firsts, widths = np.nonzero(candidate_spans(cell, logits.shape[1]))
     lasts, scores = firsts + widths, logits[firsts, widths]
     probability = 1 - softmax_rows(scores)[:, 0]
     # Doubt about where a phrase begins is no doubt about its noun.
-    is_noun = np.bincount(lasts, probability, minlength=len(among)) > 0.5
+    is_noun = np.bincount(lasts, probability, minlength=len(among)) > threshold
     is_noun &= _free_words(among, taken)
     spans = [(phrase.first, phrase.last) for phrase in taken if phrase.first < phrase.last]
     found = []

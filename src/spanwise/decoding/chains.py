@@ -9,8 +9,9 @@ import numpy as np
 from spanwise.arrays import Floats
 from spanwise.decoding.layout import membership
 from spanwise.decoding.mentions import sigmoid
-from spanwise.decoding.names import clashing_titles
+from spanwise.decoding.names import clashing_titles, differ_in_number
 from spanwise.decoding.phrases import Phrase
+from spanwise.decoding.settings import Decoding
 from spanwise.text.english.pronouns import titles_clash
 
 # These bound the work per window, however long the text is.
@@ -32,6 +33,7 @@ class Remembered:
 class EntityMemory:
     """The entities so far. A mention joins one or starts one; two entities never fuse."""
 
+    settings: Decoding = field(default_factory=Decoding)
     n_entities: int = 0
     _by_name: dict[tuple[str, str, int], int] = field(default_factory=dict)
     _titles: defaultdict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -52,14 +54,22 @@ class EntityMemory:
         `logits[later, earlier]` scores two of the names as one entity. A name joins the entity
         whose mentions it matches best on average, if that beats even odds. Failing that, it joins
         an entity to which an earlier window gave the same name and label. It never joins one
-        whose titles clash with its own.
+        whose titles clash with its own, or with `numbered_names` whose numbers do.
         """
         entities = list(known)
         for index in range(len(known), len(names)):
             name, row = names[index], logits[index, :index]
             if name.title:
                 row = np.where([self._clashes(name, e) for e in entities], -np.inf, row)
-            entity = _best_entity(entities, row)
+            if self.settings.numbered_names and (row > 0).any():
+                liked = {entities[i] for i in np.flatnonzero(row > 0)}
+                rivals = (
+                    (e, other) for e, other in zip(entities, names, strict=False) if e in liked
+                )
+                barred = {e for e, other in rivals if differ_in_number(name, other)}
+                row = np.where([e in barred for e in entities], -np.inf, row)
+            voters = _voters(name, names, entities) if self.settings.fullest_names else range(index)
+            entity = _best_entity([entities[i] for i in voters], row[voters])
             if entity is None:
                 entity = self._by_name.get((name.title, name.spelling, name.label))
             if entity is None:
@@ -111,7 +121,23 @@ def link_confidences(
 
 def _keys(name: Phrase) -> list[str]:
     parts = [word for word in name.words if len(word) > 2]
-    return [name.spelling, *parts, *([name.initials] if len(name.initials) > 1 else [])]
+    return [
+        name.spelling,
+        name.letters,
+        *parts,
+        *([name.initials] if len(name.initials) > 1 else []),
+    ]
+
+
+def _voters(name: Phrase, earlier: Sequence[Phrase], entities: Sequence[int]) -> list[int]:
+    """Once an entity has "Ada Byron", its "Byron" has no say on whether "Ada" belongs to it."""
+    words, pairs = set(name.words), list(zip(earlier, entities, strict=False))
+    have_it = {entity for other, entity in pairs if words.issubset(other.words)}
+    return [
+        index
+        for index, (other, entity) in enumerate(pairs)
+        if entity not in have_it or not words.isdisjoint(other.words)
+    ]
 
 
 def _best_entity(entities: list[int], logits: Floats) -> int | None:

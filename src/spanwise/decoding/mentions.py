@@ -26,7 +26,7 @@ class ScoredSpan:
 
 
 def candidate_spans(sentence: Ints, longest: int) -> Bools:
-    """(first word, width - 1): the spans that stay inside one sentence."""
+    """(first word, width - 1): the spans that stay inside one sentence, or one cell of it."""
     last = np.arange(len(sentence))[:, None] + np.arange(longest)
     inside: Bools = np.concatenate([sentence, np.full(longest, -1)])[last] == sentence[:, None]
     return inside

@@ -1,6 +1,7 @@
 """What the spelling and place of two mentions say about whether they name one thing."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from spanwise.decoding.phrases import Phrase, shared_share
 from spanwise.text.english.pronouns import titles_clash
 
 N_PAIR_FEATURES = 27
+
+_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_ROMAN = {"x" * (n // 10) + _UNITS[n % 10]: str(n) for n in range(1, 40)}
 
 
 def link_inputs(names: Sequence[Phrase], *, first_new: int = 0) -> Arrays:
@@ -28,6 +32,21 @@ def clashing_titles(names: Sequence[Phrase]) -> Bools:
     return clash[index[:, None], index]
 
 
+def differ_in_number(one: Phrase, other: Phrase) -> bool:
+    """As "Fund II" does from "Fund III" and "Growth Fund 3", but not from "Fund 2" or "Fund"."""
+    (numbers, words), (other_numbers, other_words) = _numbered(one.words), _numbered(other.words)
+    differ = numbers - other_numbers and other_numbers - numbers
+    return bool(differ) and (words <= other_words or other_words <= words)
+
+
+@lru_cache(maxsize=4096)
+def _numbered(words: tuple[str, ...]) -> tuple[frozenset[str], frozenset[str]]:
+    """The name's numbers, in figures, and its other words."""
+    spelled = {_ROMAN.get(word, word) for word in words}
+    numbers = frozenset(word.lstrip("0") for word in spelled if word.isdigit())
+    return numbers, frozenset(word for word in spelled if not word.isdigit())
+
+
 def _features(names: Sequence[Phrase]) -> list[Floats | Bools]:
     """Each broadcasts to (later, earlier). Trained weights depend on their order and meaning."""
     spellings = [name.spelling for name in names]
@@ -37,8 +56,9 @@ def _features(names: Sequence[Phrase]) -> list[Floats | Bools]:
     digits = [" ".join(filter(str.isdigit, name.words)) for name in names]
     stems = [spelling[:4] for spelling in spellings]
     heads, tails = ([name.words[i] for name in names] for i in (0, -1))
-    acronym = _equal(spellings, [name.initials for name in names]) | _equal(
-        spellings, ["".join(word[:1] for word in name.words) for name in names]
+    letters = [name.letters for name in names]
+    acronym = _equal(letters, [name.initials for name in names]) | _equal(
+        letters, ["".join(word[:1] for word in name.words) for name in names]
     )
 
     first, last, sentence, label, length, bracketed = np.array(

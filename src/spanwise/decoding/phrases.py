@@ -34,6 +34,11 @@ class Phrase:
     bracketed: bool  # as in "World Health Organization (WHO)"
     title: str  # such as "mrs", or empty
 
+    @property
+    def letters(self) -> str:
+        """The spelling, as it would be if it were someone's initials: "J&J" is "jj"."""
+        return self.spelling.replace("&", "") or self.spelling
+
     @staticmethod
     def at(
         text: Segmentation, first: int, last: int, label: int, kind: MentionKind = "name"

@@ -1,60 +1,66 @@
-"""Two rules of English that the `refer` stage has too little data to learn."""
+"""Which two mentions of a sentence English keeps apart, as far as word lists can tell."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from spanwise.arrays import Arrays, Bools, Floats
 from spanwise.decoding.phrases import Phrase
-from spanwise.text.english.grammar import is_content, is_preposition, opens_clause
+from spanwise.decoding.settings import Decoding
+from spanwise.text.english import grammar
 from spanwise.text.segmentation import Segmentation
 
-_RULE_LOGIT = 8.0
+# For an anaphor, other mentions with the factor on its odds of sharing an entity with each.
+Disjoint = dict[int, list[tuple[int, float]]]
+
 _AFTER_A_VERB = ("on", "to", "at", "for")  # unlike "behind", as in "Bo looked behind him"
+_MOST_HELPERS = 4  # auxiliaries and adverbs before a verb
 
 
-def syntax_logits(words: Segmentation, phrases: Sequence[Phrase], pairs: Arrays) -> Floats:
-    """What to add to the logit of each pair of an anaphor and a candidate."""
-    roles, subjects = _role_pairs(words, phrases, pairs), _subject_pairs(words, phrases, pairs)
-    logits: Floats = _RULE_LOGIT * (roles.astype(np.float32) - subjects)
-    return logits
-
-
-def _role_pairs(words: Segmentation, phrases: Sequence[Phrase], pairs: Arrays) -> Bools:
-    """Which pairs are a role and the name that holds it, as in "chose Ann as their captain".
-
-    LitBank does not join the two, so a model leaves the role an entity of its own, and that one
-    then draws the pronouns away from the name.
-    """
-    names = {
-        (phrase.last, phrase.label): index
-        for index, phrase in enumerate(phrases)
-        # Only a verb's object: "worked with Ann as a cook" does not make her one.
-        if phrase.kind == "name"
-        and phrase.first
-        and is_content(words.forms[phrase.first - 1].lower())
-    }
-    holders = np.full(len(phrases), -1)
-    for index, phrase in enumerate(phrases):
-        if phrase.kind == "nominal" and words.forms[phrase.first - 1] == "as":
-            following = "".join(words.forms[phrase.last + 1 : phrase.last + 2])
-            # Before a verb, "as" would open a clause.
-            if not following.isalnum() or is_preposition(following) or following == "and":
-                holders[index] = names.get((phrase.first - 2, phrase.label), -1)
-    is_role: Bools = holders[pairs["anaphors"]] == pairs["candidates"]
-    return is_role
-
-
-def _subject_pairs(words: Segmentation, phrases: Sequence[Phrase], pairs: Arrays) -> Bools:
-    """Which pairs are an object and its own subject: in "Bo trusts him", "him" is not Bo."""
+def disjoint_mentions(
+    words: Segmentation, phrases: Sequence[Phrase], settings: Decoding, *, first_new: int
+) -> Disjoint:
+    """For each anaphor from `first_new` on. Mentions are given by their index in `phrases`."""
     by_last = {phrase.last: index for index, phrase in enumerate(phrases)}
-    subjects = np.full(len(phrases), -1)
-    for index, phrase in enumerate(phrases):
-        if phrase.kind == "pronoun" and phrase.spelling in ("him", "them") and phrase.first > 1:
-            verb = phrase.first - 1 - (words.forms[phrase.first - 1] in _AFTER_A_VERB)
-            subject = by_last.get(verb - 1) if is_content(words.forms[verb]) else None
-            if subject is not None and phrases[subject].sentence == phrase.sentence:
-                before = words.forms[max(phrases[subject].first - 1, 0) : phrases[subject].first]
-                subjects[index] = subject if opens_clause("".join(before).lower()) else -1
-    is_subject: Bools = subjects[pairs["anaphors"]] == pairs["candidates"]
-    return is_subject
+    found: Disjoint = {}
+    for index, phrase in enumerate(phrases[first_new:], start=first_new):
+        constraints = (
+            (_subject(words, phrase, phrases, by_last), settings.own_subject),
+            (_possessors(words, phrase, phrases, by_last), settings.own_possessor),
+        )
+        found[index] = [(other, f) for others, f in constraints if f < 1 for other in others]
+    return found
+
+
+def _subject(
+    words: Segmentation, phrase: Phrase, phrases: Sequence[Phrase], by_last: dict[int, int]
+) -> Iterator[int]:
+    """In "Bo trusts him" and "Bo, who never paid him", "him" is not Bo."""
+    opening, end = words.sentence_starts[phrase.sentence : phrase.sentence + 2].tolist()
+
+    def form(word: int) -> str:
+        return words.forms[word].lower() if opening <= word < end else ""
+
+    if phrase.kind != "pronoun" or phrase.spelling not in ("him", "her", "them"):
+        return
+    after = [form(phrase.last + step) for step in (1, 2, 3)]
+    owns = phrase.spelling == "her" and grammar.her_is_possessive(form(phrase.first - 1), after)
+    verb = phrase.first - 1 - (form(phrase.first - 1) in _AFTER_A_VERB)
+    if owns is not False or not grammar.is_content(form(verb)):
+        return
+    last = verb - 1
+    while last not in by_last and verb - last <= _MOST_HELPERS and grammar.helps_verb(form(last)):
+        last -= 1
+    if relative := form(last) == "who":
+        last -= 1 + (form(last - 1) == ",")
+    if last >= opening and (subject := by_last.get(last)) is not None:
+        before = form(phrases[subject].first - 1)
+        if before != "of" if relative else grammar.opens_clause(before):
+            yield subject
+
+
+def _possessors(
+    words: Segmentation, phrase: Phrase, phrases: Sequence[Phrase], by_last: dict[int, int]
+) -> Iterator[int]:
+    """A man is not "his wife", nor is Acme "Acme's rival"."""
+    for word in range(phrase.first, phrase.last) if phrase.kind == "nominal" else ():
+        inner = by_last.get(word)
+        if inner is not None and (phrases[inner].kind == "pronoun" or words.forms[word + 1] == "'"):
+            yield inner

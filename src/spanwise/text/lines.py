@@ -41,6 +41,11 @@ def hard_breaks(text: str) -> Iterator[int]:
         previous, previous_listed = line, listed
 
 
+def raw_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line's offset and text, without its ending."""
+    return ((match.start(), match[1]) for match in _LINE.finditer(text))
+
+
 def _lines(text: str) -> Iterator[_Line]:
     for match in _LINE.finditer(text):
         content = match[1].strip()

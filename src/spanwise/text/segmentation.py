@@ -11,9 +11,10 @@ import sentencex
 
 from spanwise.arrays import Bools, Ints
 from spanwise.document import Span
+from spanwise.text.layout import layout_of
 from spanwise.text.lines import hard_breaks
 from spanwise.text.quotations import quotation_numbers
-from spanwise.text.words import join_words, plain_form, word_spans
+from spanwise.text.words import join_words, plain_form, word_spans, word_spans_by_script
 
 _WORDS_PER_CALL = 2000  # bounds the splitter's work on a text with no paragraphs
 
@@ -28,6 +29,7 @@ class Segmentation:
     forms: list[str]
     spaced: Bools  # something separates the word from the one before
     sentence: Ints
+    cell: Ints  # counts the sentences and a row's cells; no mention crosses from one to the next
     quotation: Ints  # 0 outside quotation marks
     sentence_starts: Ints  # each sentence's first word, then the number of words
 
@@ -49,24 +51,31 @@ class Segmentation:
         return (first, last) if first <= last else None
 
 
-def segment(text: str) -> Segmentation:
-    starts, ends = np.fromiter(word_spans(text), dtype=np.dtype((np.int64, 2))).T
+def segment(text: str, *, layout: bool = False) -> Segmentation:
+    """With `layout`, a line that is an item by itself is a sentence, and a row has cells."""
+    spans = word_spans_by_script(text) if layout else word_spans(text)
+    starts, ends = np.fromiter(spans, dtype=np.dtype((np.int64, 2))).T
     places = zip(starts.tolist(), ends.tolist(), strict=True)
     forms = [sys.intern(plain_form(text[start:end])) for start, end in places]
     spaced = starts > np.concatenate([[-1], ends[:-1]])
 
-    breaks = np.searchsorted(starts, np.fromiter(hard_breaks(text), dtype=np.int64))
+    items, cells = layout_of(text) if layout else ([], [])
+    breaks = np.searchsorted(starts, np.array([*hard_breaks(text), *items], dtype=np.int64))
     paragraphs = sorted({0, len(forms), *breaks.tolist()})
     opens_sentence = np.zeros(len(forms), dtype=bool)
     for first, end in pairwise(paragraphs):
         opens_sentence[[first, *_later_sentences(forms, spaced, first, end)]] = True
+    opens_cell = np.append(opens_sentence, False)
+    opens_cell[np.searchsorted(starts, np.array(cells, dtype=np.int64))] = True
+    sentence = np.cumsum(opens_sentence) - 1
     return Segmentation(
         text=text,
         starts=starts,
         ends=ends,
         forms=forms,
         spaced=spaced,
-        sentence=np.cumsum(opens_sentence) - 1,
+        sentence=sentence,
+        cell=np.cumsum(opens_cell[:-1]) - 1 if cells else sentence,
         quotation=quotation_numbers(text, starts),
         sentence_starts=np.append(np.flatnonzero(opens_sentence), len(forms)),
     )

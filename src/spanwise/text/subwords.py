@@ -161,8 +161,12 @@ def _with_separators(words: Segmentation) -> tuple[list[str], Bools, Bools]:
 
     An encoder sees no line breaks, so it would run a heading or a list item into what follows.
     A full stop would not do, because it reads as part of a name that ends in "Ltd" or "Jr".
+    Between two cells it gets a bar, as if every table were written with bars.
     """
     openers = [i for i in words.sentence_starts[1:-1].tolist() if words.forms[i - 1].isalnum()]
-    forms = np.insert(np.array(words.forms, dtype=object), openers, ";").tolist()
-    is_word = np.insert(np.ones(len(words), dtype=bool), openers, False)
-    return forms, np.insert(words.spaced, openers, False), is_word
+    cells = (1 + np.flatnonzero(np.diff(words.cell) > np.diff(words.sentence))).tolist()
+    cells = [i for i in cells if "|" not in words.forms[i - 1 : i + 1]]
+    places, marks = openers + cells, [";"] * len(openers) + ["|"] * len(cells)
+    forms = np.insert(np.array(words.forms, dtype=object), places, marks).tolist()
+    is_word = np.insert(np.ones(len(words), dtype=bool), places, False)
+    return forms, np.insert(words.spaced, places, [mark == "|" for mark in marks]), is_word

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import pairwise
 
 import regex
 
@@ -22,6 +23,8 @@ _WORD = regex.compile(
     r"|[^\s\p{Cc}\p{Cf}](?:[\p{M}\p{Emoji_Modifier}]|\u200d\p{Extended_Pictographic}){0,15}",
     regex.V1,
 )
+# Korean spaces its words, but writes their endings straight after a Latin name.
+_EDGE_OF_HANGUL = regex.compile(r"(?<=\p{Hangul})(?=\p{Latin})|(?<=\p{Latin})(?=\p{Hangul})")
 _FORMAT_CHARACTER = regex.compile(r"\p{Cf}")
 _SURROGATE = regex.compile(r"\p{Cs}")
 _PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2010", "''\"\"-")
@@ -40,6 +43,14 @@ class Case(IntEnum):
 def word_spans(text: str) -> Iterator[tuple[int, int]]:
     """The (start, end) of each word. Only whitespace and invisible characters lie between them."""
     return (match.span() for match in _WORD.finditer(text))
+
+
+def word_spans_by_script(text: str) -> Iterator[tuple[int, int]]:
+    """As `word_spans`, and a word also ends where Hangul meets Latin letters."""
+    edges = [0, *(edge.start() for edge in _EDGE_OF_HANGUL.finditer(text)), len(text)]
+    return (
+        word.span() for start, end in pairwise(edges) for word in _WORD.finditer(text, start, end)
+    )
 
 
 def plain_form(word: str) -> str:

@@ -170,3 +170,10 @@ def test_a_class_follows_from_the_text_whatever_the_order(reader, text, labels):
     result = reader.classify(text, labels)
     assert result.label == labels[0]
     assert reader.classify(text, labels[::-1]) == result
+
+
+def test_equal_names_with_clashing_titles_are_two_people(reader, monkeypatch):
+    matches = [Match(word, word, 3, 0, "person") for word in (1, 4, 7)]
+    monkeypatch.setattr(SpanPredictor, "entities", lambda *_, **__: matches)
+    found = reader.find("Mr Lund met Mrs Lund, Mr Lund said.", ["person"])
+    assert [[m.start for m in entity.mentions] for entity in found.entities] == [[3, 25], [16]]

@@ -35,7 +35,7 @@ ANN = "[0 Ann Reed], a retired pilot, left. "
         ('"Bo and [0 I] are friends."', '"Bo and I are friends."'),
         ('"[0 I] have a dog and want a cat."', '"I have a dog and want a cat."'),
         ('"Men who saw [0 you] were late."', '"Men who saw you were late."'),
-        ("[1 Jo and Bo] came. [1 They] are here.", "Jo and Bo came. Jo and Bo are here."),
+        ("[1 Jo and Bo] came. [1 They] are here.", "Jo and Bo came. They are here."),
         ("[1 Bo's] dog bit [1 his] cat.", "Bo's dog bit Bo's cat."),
         ("[1 Every cook] likes [1 his] pan.", "Every cook likes his pan."),
         ("[1 A man] met [2 a man]. [1 He] hit [2 him].", "A man met a man. He hit him."),
@@ -55,19 +55,50 @@ ANN = "[0 Ann Reed], a retired pilot, left. "
         ('"[0 I] cut [0 myself]."', '"I cut myself."'),
         ('"[0 I] lost my hat."', '"I lost my hat."'),
         ('"Have [0 you] finished?"', '"Have you finished?"'),
-        ("[0 They] are late.", "Ann Reed is late."),
+        ("[0 They] are late.", "They are late."),
+        ("We sent [0 her] flowers.", "We sent her flowers."),
         ("[1 He] came, and [1 his] dog.", "He came, and his dog."),
         ("[1 A porter] came, and we paid [1 him].", "A porter came, and we paid the porter."),
         (
             "We met [1 [0 her] sons]. [1 They]'re tall.",
-            "We met Ann Reed's sons. Ann Reed's sons are tall.",
+            "We met Ann Reed's sons. They're tall.",
         ),
-        ("[1 The sons] lost [1 their] way.", "The sons lost the sons' way."),
+        (
+            "We met [1 [0 her] son]. [1 He]'s tall.",
+            "We met Ann Reed's son. Ann Reed's son is tall.",
+        ),
+        ("[1 The sons] lost [1 their] way.", "The sons lost their way."),
         ("We met [1 [2 his] sons]. [1 They] left.", "We met his sons. They left."),
     ],
 )
 def test_a_name_takes_a_pronouns_place_where_the_sentence_stays_whole(markup, expected):
     assert marked(ANN + markup).resolved_text() == marked(ANN).text + expected
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        (
+            "[0 They] are hiring, and [0 their] pay is good.",
+            "Acme is hiring, and Acme's pay is good.",
+        ),
+        ("[0 It] is expected to grow.", "Acme is expected to grow."),
+        ("[0 It] said that sales fell.", "Acme said that sales fell."),
+        ("[0 It] has agreed that sales fell.", "Acme has agreed that sales fell."),
+        ("[0 It] emerged from bankruptcy.", "Acme emerged from bankruptcy."),
+        ("[0 They] were both cooks.", None),
+        ("Jo and Bo left. [0 They] were cooks.", None),
+        ("[0 They] sell bread.", None),
+        ("Then [0 it] transpired that sales fell.", None),
+        ("[0 It] is not yet clear why. [0 It]'s hard to say.", None),
+        ("[0 It] seems that [0 it] was raining.", None),
+        ("[0 It] was reported that rents make [0 it] harder to hire.", None),
+        ("[0 She] left.", None),
+    ],
+)
+def test_a_pronoun_stays_where_a_firms_name_would_change_the_meaning(markup, expected):
+    document = marked("[0 Acme] grew. " + markup, label="ORG")
+    assert document.resolved_text() == ("Acme grew. " + expected if expected else document.text)
 
 
 def test_a_name_keeps_its_article():

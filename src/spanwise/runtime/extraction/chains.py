@@ -12,13 +12,12 @@ from spanwise.decoding.mentions import MentionDecoder, ScoredSpan, candidate_spa
 from spanwise.decoding.names import link_inputs
 from spanwise.decoding.phrases import Phrase, mention_inputs
 from spanwise.decoding.references import Referents
-from spanwise.decoding.syntax import syntax_logits
+from spanwise.decoding.syntax import disjoint_mentions
+from spanwise.decoding.values import with_whole_values
 from spanwise.runtime.backend import Backend
 from spanwise.runtime.extraction.findings import Embedded, Findings, FoundMention, inside
 from spanwise.runtime.extraction.graph_settings import GraphSettings
 from spanwise.text.windows import Window
-
-_RECENT_ENTITIES = 32  # that an anaphor can reach although its window has no mention of them
 
 
 class ChainBuilder:
@@ -29,7 +28,8 @@ class ChainBuilder:
         self._decoder = MentionDecoder(
             findings.words.forms, settings.mention_threshold, settings.repeat_threshold
         )
-        self._memory, self._referents = EntityMemory(), Referents(settings.person_label)
+        self._memory = EntityMemory(settings.decoding)
+        self._referents = Referents(settings.person_label, settings.decoding)
         self._latest: dict[int, Embedded] = {}  # of named entities, the most recent last
 
     def read(self, window: Window, encoded: Arrays) -> tuple[list[Embedded], list[Embedded]]:
@@ -67,14 +67,15 @@ class ChainBuilder:
         return self._with_stand_ins(names, anaphors)
 
     def _find_names(self, window: Window, logits: Floats) -> list[ScoredSpan]:
-        findings = self._reading
-        sentence = findings.words.sentence[window.start : window.end]
-        candidates = candidate_spans(sentence, self._settings.longest_span)
+        findings, words, settings = self._reading, self._reading.words, self._settings
+        candidates = candidate_spans(words.cell[window.start : window.end], settings.longest_span)
         # The last window's final mention may reach into this window's own words.
         free = max(window.own_start, findings.names[-1].phrase.last + 1 if findings.names else 0)
         candidates[: free - window.start] = False
         spans = self._decoder.decode(logits, candidates, offset=window.start)
-        return without_emoji((s for s in spans if s.first < window.own_end), findings.words.forms)
+        if settings.decoding.whole_values:
+            spans = with_whole_values(spans, words, range(free, window.end), settings.entity_labels)
+        return without_emoji((s for s in spans if s.first < window.own_end), words.forms)
 
     def _find_anaphors(self, window: Window, encoded: Arrays, names: list[Phrase]) -> list[Phrase]:
         if not self._settings.anaphors:
@@ -83,7 +84,9 @@ class ChainBuilder:
         taken = [mention.phrase for mention in self._reading.names[-1:]] + names
         pronouns = find_pronouns(words, own, taken)
         logits = encoded["description_logits"][own.start - window.start : own.stop - window.start]
-        return in_reading_order(pronouns + find_nominals(words, own, logits, taken + pronouns))
+        threshold = self._settings.decoding.nominal_threshold
+        nominals = find_nominals(words, own, logits, taken + pronouns, threshold)
+        return in_reading_order(pronouns + nominals)
 
     def _link(
         self, window: Window, names: list[Phrase], context_entities: list[int], vectors: Floats
@@ -123,15 +126,16 @@ class ChainBuilder:
         if len(pairs["anaphors"]):
             vectors = np.vstack([*(seen.vector for seen in known), vectors])
             logits = self._backend.run("refer", {"vectors": vectors, **pairs})["reference_logits"]
-            logits = logits + syntax_logits(self._reading.words, phrases, pairs)
-        resolved = self._referents.resolve(phrases, entities, pairs, logits)
+        words, decoding = self._reading.words, self._settings.decoding
+        disjoint = disjoint_mentions(words, phrases, decoding, first_new=len(known))
+        resolved = self._referents.resolve(phrases, entities, pairs, logits, disjoint)
         return [FoundMention(a, *choice) for a, choice in zip(anaphors, resolved, strict=True)]
 
     def _keep_latest(self, mentions: list[Embedded]) -> None:
         for seen in sorted(mentions, key=lambda seen: seen.mention.phrase.last):
             self._latest.pop(seen.mention.entity, None)
             self._latest[seen.mention.entity] = seen
-        self._latest = dict(list(self._latest.items())[-_RECENT_ENTITIES:])
+        self._latest = dict(list(self._latest.items())[-self._settings.decoding.recent_entities :])
 
     def _with_stand_ins(
         self, names: list[Embedded], anaphors: list[Embedded]

@@ -11,7 +11,6 @@ from spanwise.document import UNTYPED, Document, Entity, Mention, best_name
 from spanwise.errors import UsageError
 from spanwise.runtime.extraction.findings import Findings, FoundMention
 from spanwise.runtime.extraction.graph_settings import GraphSettings
-from spanwise.text.segmentation import segment
 from spanwise.text.windows import Window
 
 _Place = tuple[int, int] | tuple[int, int, str]
@@ -52,7 +51,7 @@ def as_names(entity: Entity) -> Entity:
 
 
 def given_findings(document: Document, settings: GraphSettings) -> Findings:
-    findings = Findings(segment(document.text), given=document.entities)
+    findings = Findings(settings.words(document.text), given=document.entities)
     labels = {label: index for index, label in enumerate(settings.entity_labels)}
     for entity in map(as_names, document.entities):
         label = labels.get(entity.label, UNKNOWN_LABEL)

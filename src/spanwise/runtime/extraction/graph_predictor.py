@@ -16,7 +16,6 @@ from spanwise.runtime.extraction.graph_settings import GraphSettings
 from spanwise.runtime.extraction.joint_predictor import JointPredictor
 from spanwise.runtime.extraction.relation_predictor import RelationPredictor
 from spanwise.runtime.extraction.windows import Progress, encoded_windows
-from spanwise.text.segmentation import segment
 from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.windows import Window
 
@@ -37,7 +36,7 @@ class GraphPredictor(RelationPredictor[GraphSettings]):
     """The design of the bundled model."""
 
     def read(self, text: str, progress: Progress | None = None) -> Findings:
-        settings, findings = self.settings, Findings(segment(text))
+        settings, findings = self.settings, Findings(self.settings.words(text))
         chains = ChainBuilder(settings, self.backend, findings)
         for window, encoded in encoded_windows(
             findings.words, settings.windowing(self.tokenizer), self.backend, self.threads, progress

@@ -8,8 +8,9 @@ import msgspec
 from spanwise.decoding.calibration import Calibration
 from spanwise.decoding.compatibility import Pruning
 from spanwise.decoding.phrases import Phrase
+from spanwise.decoding.settings import Decoding
 from spanwise.text.english.pronouns import PERSON_LABELS
-from spanwise.text.segmentation import Segmentation
+from spanwise.text.segmentation import Segmentation, segment
 from spanwise.text.subwords import Subwords, SubwordTokenizer
 from spanwise.text.windows import Windowing
 
@@ -59,6 +60,8 @@ class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
     calibration: Calibration = Calibration()
     most_relations: int | None = None  # between one pair
     joint: JointSettings | None = None
+    layout: bool = False  # whether the end of an item or a cell ends a mention
+    decoding: Decoding = Decoding()
 
     @property
     def stages(self) -> list[str]:
@@ -72,6 +75,9 @@ class GraphSettings(msgspec.Struct, frozen=True, kw_only=True):
     def person_label(self) -> int | None:
         labels = enumerate(self.entity_labels)
         return next((index for index, label in labels if label.lower() in PERSON_LABELS), None)
+
+    def words(self, text: str) -> Segmentation:
+        return segment(text, layout=self.layout)
 
     def subwords(
         self, tokenizer: SubwordTokenizer, words: Segmentation, names: Sequence[Phrase]

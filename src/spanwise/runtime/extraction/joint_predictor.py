@@ -18,7 +18,6 @@ from spanwise.runtime.extraction.given_entities import given_findings, within
 from spanwise.runtime.extraction.graph_settings import GraphSettings, JointSettings
 from spanwise.runtime.extraction.relation_predictor import RelationPredictor
 from spanwise.runtime.extraction.windows import Progress, encoded_windows
-from spanwise.text.segmentation import segment
 from spanwise.text.windows import Window
 
 _REACH = 512  # the mentions of earlier windows that a candidate can link to
@@ -41,7 +40,7 @@ class JointPredictor(RelationPredictor[GraphSettings]):
         return self.settings.joint
 
     def read(self, text: str, progress: Progress | None = None) -> Findings:
-        findings, n_entities = Findings(segment(text)), 0
+        findings, n_entities = Findings(self.settings.words(text)), 0
         recent: deque[_Antecedent] = deque(maxlen=_REACH)  # one for each of the latest names
         for window, states in self._windows(findings, progress):
             old = inside(window, findings.names)
@@ -93,7 +92,7 @@ class JointPredictor(RelationPredictor[GraphSettings]):
         )
         self.check_shape(logits.shape[1:], (settings.longest_span, 1 + len(settings.entity_labels)))
         allowed = candidate_spans(
-            findings.words.sentence[window.start : window.end], settings.longest_span
+            findings.words.cell[window.start : window.end], settings.longest_span
         )
         allowed[: window.own_start - window.start] = allowed[window.own_end - window.start :] = (
             False

@@ -48,7 +48,7 @@ class Finding:
     finders: Mapping[str, Finder]
     nested: bool
     min_score: float | None
-    joins_labels: bool  # whether equal spans are one entity even if their labels differ
+    joins_labels: bool  # whether equal spans join as in `extract`, even if their labels differ
 
     def document(self, passage: Passage) -> Document:
         settings = self.predictor.settings
@@ -57,7 +57,7 @@ class Finding:
         matches = resolve_labels(matches, nested=self.nested, broad=broad)
         if self.joins_labels:
             matches = _with_one_label(passage, matches, broad)
-        return with_entities(passage, matches, settings)
+        return with_entities(passage, matches, settings, by_title=self.joins_labels)
 
     def _by_model(self, passage: Passage) -> list[Match]:
         if not self.claims or not self.labels:

@@ -12,6 +12,7 @@ from spanwise.runtime.reading.entailment import entailed_classes
 from spanwise.runtime.reading.passage import Passage
 from spanwise.runtime.reading.predictor import ReadingPredictor
 from spanwise.runtime.reading.settings import ReaderSettings
+from spanwise.text.english.pronouns import title_at, titles_clash
 
 _DIGITS = 4
 _LONGEST_CONTEXT = 200  # words on either side of an answer, in a text with no sentence breaks
@@ -46,16 +47,24 @@ def _quoted(passage: Passage, match: Match) -> Answer:
     return Answer(passage.offset + span.start, passage.offset + span.end, text)
 
 
-def with_entities(passage: Passage, matches: Sequence[Match], settings: ReaderSettings) -> Document:
-    """Spans of one label and wording are one entity."""
-    groups: defaultdict[tuple[str, tuple[str, ...]], list[Mention]] = defaultdict(list)
+def with_entities(
+    passage: Passage, matches: Sequence[Match], settings: ReaderSettings, *, by_title: bool = False
+) -> Document:
+    """Spans of one label and wording are one entity. `by_title` parts Mr. Lund from Mrs. Lund."""
+    groups: defaultdict[tuple[str, tuple[str, ...], int], list[Mention]] = defaultdict(list)
+    titles: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
     for match in matches:
+        wording, bearer = passage.wording(match), 0
+        if by_title and (place := title_at(passage.words.forms, match.first)) is not None:
+            title, seen = passage.words.forms[place].lower(), titles[wording]
+            bearer = next((n for n, t in enumerate(seen) if not titles_clash(t, title)), len(seen))
+            seen += [title] * (bearer == len(seen))
         found = as_answer(passage, match, settings)
         mention = Mention(found.start, found.end, found.text, score=found.score)
-        groups[match.label, passage.wording(match)].append(mention)
+        groups[match.label, wording, bearer].append(mention)
     entities = [
         Entity(index, best_name(mentions), label, mentions)
-        for index, ((label, _), mentions) in enumerate(groups.items())
+        for index, ((label, *_), mentions) in enumerate(groups.items())
     ]
     return replace(passage.source, entities=entities)
 

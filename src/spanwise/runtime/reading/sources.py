@@ -59,7 +59,7 @@ class Retrieval:
             if len(few) > _READ or length > _FEW_CHARACTERS:
                 break
         else:
-            yield from map(self._whole, [*few, *chosen])
+            yield from map(self._whole, list[Text]([*few, *chosen]))
             return
         if isinstance(text, Index):
             yield from self._retrieved(text)

@@ -41,11 +41,30 @@ _NOT_ADVERBS = _words("family belly ally reply folly assembly supply lily only e
 _TAKE_TWO = _words(
     """let lets letting bade make makes made making help helps helped helping give gives gave given
     giving call calls called show showed offer offered teach taught tell told hear heard see saw
-    watch watched"""
+    watch watched ask asks asked asking send sends sent pay pays paid lend lent owe owes owed hand
+    handed promise promised wish wished deny denied grant granted award awarded charge charged cost
+    bring brought buy bought sell sold write wrote serve served feed fed"""
 )
 _LEAVE_IN_A_STATE = _words("leave leaves left find finds found keep keeps kept")
 # "Her back", but also "took her back".
 _NOUN_OR_NOT = _words("back home very last next every then round will stay less more much most")
+
+_WEATHER = _words("rain rains rained raining snow snows snowed snowing")
+_HAPPENINGS = _words("emerged emerges transpired happens happened follows matters mattered")
+_LINKING = _words(
+    """is was be been become becomes became seem seems seemed appear appears appeared remain remains
+    remained look looks looked prove proves proved"""
+)
+_TAKE_EMPTY_OBJECT = _words("make makes made making find finds found think thought consider")
+_DEGREES = _words("very quite more most less so far yet rather")
+_JUDGEMENTS = _words(
+    """clear unclear possible impossible important necessary essential vital hard harder difficult
+    easy easier true obvious time late early wise fair unfair best better illegal worth"""
+)
+_REPORTS = _words(
+    """thought believed understood said reported expected announced hoped known feared estimated
+    alleged agreed decided revealed rumoured rumored confirmed noted likely unlikely certain"""
+)
 
 _BARE_PARTICIPLES = _words("become come cut hit hurt let put read run set shut")
 _PARTICIPLES = _BARE_PARTICIPLES | _words(
@@ -81,6 +100,27 @@ def her_is_possessive(before: str, after: Sequence[str]) -> bool | None:
     if before in _TAKE_TWO or (before in _LEAVE_IN_A_STATE and _is_participle(word)):
         return None
     return True
+
+
+def it_is_empty(before: str, after: Sequence[str]) -> bool:
+    """Whether "it" only holds the place of a clause, as in "it emerged that", or of the weather."""
+    words = ["is", *after[2:]] if list(after[:2]) == ["'", "s"] else list(after)
+    skipped = next((i for i, word in enumerate(words) if not _leads_up(word)), len(words))
+    word, following = (*words[skipped:], "", "")[:2]
+    if word in _WEATHER or (word, following) in (("turned", "out"), ("turns", "out")):
+        return True
+    if word in ("came", "comes") and "that" in words[skipped + 2 : skipped + 4]:
+        return following in ("out", "to", "about")  # it came to light that
+    is_linked = any(word in _LINKING for word in words[:skipped]) or before in _TAKE_EMPTY_OBJECT
+    if not is_linked:
+        return word in _HAPPENINGS and following in ("that", "whether")
+    if word in ("that", "as", "like") and words[skipped - 1 : skipped] != ["is"]:
+        return True  # it seems that
+    if word in _JUDGEMENTS:
+        return following in ("to", "for") or following in _OPENS_CLAUSE or not following.isalnum()
+    if word in _REPORTS:  # but "it is expected to rise"
+        return following not in _PREPOSITIONS | {"as", "for"} and following.isalnum()
+    return following in ("that", "whether") and not _is_participle(word)
 
 
 def full_verb(clitic: str, after: Sequence[str]) -> str | None:
@@ -119,6 +159,11 @@ def is_preposition(word: str) -> bool:
     return word in _PREPOSITIONS
 
 
+def helps_verb(word: str) -> bool:
+    """Whether it may stand between a subject and its verb."""
+    return word in _AUXILIARIES or _is_adverb(word)
+
+
 def is_content(word: str) -> bool:
     return word.isalnum() and word not in _FUNCTION_WORDS
 
@@ -129,6 +174,10 @@ def ends_noun_phrase(following: str) -> bool:
 
 def skip_adverbs(words: Sequence[str]) -> int:
     return next((i for i, word in enumerate(words) if not _is_adverb(word)), len(words))
+
+
+def _leads_up(word: str) -> bool:
+    return word not in _REPORTS and (helps_verb(word) or word in _LINKING or word in _DEGREES)
 
 
 def _is_adverb(word: str) -> bool:

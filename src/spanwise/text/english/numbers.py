@@ -76,7 +76,8 @@ def money_value(written: str, text: str) -> dict[str, int | float | str] | None:
 
 
 def _decimal(written: str, scales: dict[str, int]) -> Decimal | None:
-    total, group = Decimal(0), None
+    total = Decimal(0)
+    group: Decimal | None = None
     for token in regex.findall(rf"{_FIGURE}|\b[a-z]+|(?<=\d)[a-z]+", written.lower()):
         if token in scales and group is not None:
             group = (group or total or 1) * Decimal(10) ** scales[token]

@@ -46,6 +46,18 @@ _TITLES: dict[str, Gender] = {
     **dict.fromkeys("mr mister sir lord monsieur herr signor señor uncle".split(), "he"),
     **dict.fromkeys("mrs miss ms lady dame madame mme mademoiselle frau aunt".split(), "she"),
 }
+_NOUNS: dict[str, Gender] = {
+    **dict.fromkeys(
+        """man boy gentleman husband father son brother uncle nephew grandfather grandson widower
+        boyfriend king prince spokesman""".split(),
+        "he",
+    ),
+    **dict.fromkeys(
+        """woman girl lady wife mother daughter sister aunt niece grandmother granddaughter widow
+        girlfriend queen princess spokeswoman chairwoman actress""".split(),
+        "she",
+    ),
+}
 
 
 def is_pronoun(forms: Sequence[str], index: int) -> bool:
@@ -75,6 +87,10 @@ def gender_of(word: str) -> Gender | None:
     """What a title or a pronoun, in lower case, says of its person."""
     person = PRONOUNS[word].person if word in PRONOUNS else _TITLES.get(word)
     return "he" if person == "he" else "she" if person == "she" else None
+
+
+def gender_of_noun(noun: str) -> Gender | None:
+    return _NOUNS.get(noun)
 
 
 def titles_clash(a: str, b: str) -> bool:

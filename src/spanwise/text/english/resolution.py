@@ -1,4 +1,4 @@
-"""Put names in place of a document's pronouns, wherever the sentence stays grammatical."""
+"""Put names in place of a document's pronouns, wherever the sentence keeps its meaning."""
 
 import re
 from bisect import bisect_left
@@ -8,14 +8,16 @@ from dataclasses import dataclass, replace
 
 from spanwise.document import Document, Entity, Mention, Span
 from spanwise.text.english import grammar
-from spanwise.text.english.pronouns import PERSON_LABELS, PRONOUNS, Pronoun
+from spanwise.text.english.pronouns import PRONOUNS, Pronoun
 from spanwise.text.english.resolved import Replacement, ResolvedText
 from spanwise.text.segmentation import Segmentation, segment
 
-_SURE_SPEAKER = 0.9  # a wrong "I" puts words in someone's mouth
+_SURE = 0.9  # a wrong "I" puts words in someone's mouth, and a wrong "they" makes one of several
 _WORDS_AHEAD = 30
 _CLITICS = ("s", "d", "ll", "re", "ve", "m")
 _BODY_LABELS = ("org", "organization")
+_THING_LABELS = (*_BODY_LABELS, "loc", "location", "time", "num")
+_OF_SEVERAL = frozenset("both all each together either neither two three".split())
 _OPENER = re.compile(r"(an?|the|this|that|these|those) (?=\w)", re.IGNORECASE)
 _GENITIVE = re.compile(r"['\u2019]s$|(?<=s)['\u2019]$")
 # A nominal with one of these, such as "every student", is of nobody in particular.
@@ -43,7 +45,7 @@ def resolve_pronouns(document: Document, min_score: float) -> ResolvedText:
 class _Rewriter:
     def __init__(self, document: Document, min_score: float) -> None:
         self._text, self._min_score = document.text, min_score
-        self._words: Segmentation = segment(document.text)
+        self._words: Segmentation = segment(document.text, layout=True)
         self._pronouns = sorted(
             ((m, e) for e in document.entities for m in e.mentions if m.kind == "pronoun"),
             key=lambda pair: pair[0].start,
@@ -114,34 +116,49 @@ class _Rewriter:
             return []
         word, (person, role) = found
         speaks, named = person in ("i", "you"), entity.id in self._names
-        needed = max(self._min_score, _SURE_SPEAKER * speaks)
+        needed = max(self._min_score, _SURE * (speaks or person == "they"))
         if mention.score is not None and mention.score < needed:
             return []
         if role == "reflexive" or person == "we" or (speaks and not named):
             return []
         before, after = self._around(mention)
+        label = entity.label.lower()
+        if person == "they" and not (named and label in _BODY_LABELS and self._is_one(word, after)):
+            return []
+        if person in ("he", "she") and label in _THING_LABELS:
+            return []
+        if mention.text.lower() == "it" and grammar.it_is_empty(before, after):
+            return []
         owns = grammar.her_is_possessive(before, after) if role == "her" else role == "possessive"
         if owns is None:
             return []
-        plural = person == "they" and (not named or _is_plural(name, entity.label))
         if mention.text[0].isupper() and not copied and (person != "i" or not before.isalnum()):
             name = name[0].upper() + name[1:]
         if owns:
-            name += "'" if plural and name.endswith("s") else "'s"
+            name += "'" if person == "they" and name.endswith("s") else "'s"
         edit = _Edit(mention.start, mention.end, name, entity.id)
         if role not in ("subject", "either") or (
             role == "either" and grammar.is_preposition(before)
         ):
             return [edit]
-        if not speaks and (person != "they" or plural):
+        if not speaks and person != "they":
             return [self._uncontracted(edit, word, after)]
-        # "I", "you" and the "they" of one person or firm need another form of the verb.
+        # "I", "you" and the "they" of a firm need another form of the verb.
         if not grammar.opens_clause(before):
             return []
-        singular = speaks or entity.label.lower() in PERSON_LABELS + _BODY_LABELS
+        singular = speaks or not name.endswith("s")  # the Beatles may be one or many
         return self._conjugated(
             edit, word, after, may_change=singular and before not in ("and", "or")
         )
+
+    def _is_one(self, word: int, after: list[str]) -> bool:
+        """Whether nothing shows "they" to be several: no "both", and no "Ann and Bo" before it."""
+        words = self._words
+        start = int(words.sentence_starts[max(words.sentence[word] - 1, 0)])
+        lately = words.forms[max(start, word - 2 * _WORDS_AHEAD) : word]
+        triples = zip(lately, lately[1:], lately[2:], strict=False)
+        pair = any(a.istitle() and link == "and" and b.istitle() for a, link, b in triples)
+        return not pair and _OF_SEVERAL.isdisjoint(after[:3])
 
     def _uncontracted(self, edit: _Edit, word: int, after: list[str]) -> _Edit:
         verb = _contracted_verb(after)
@@ -191,11 +208,6 @@ class _Rewriter:
 def _contracted_verb(after: list[str]) -> str | None:
     is_clitic = after[:1] == ["'"] and "".join(after[1:2]) in _CLITICS
     return grammar.full_verb(after[1], after[2:]) if is_clitic else None
-
-
-def _is_plural(name: str, label: str) -> bool:
-    one_person = label.lower() in PERSON_LABELS and not name.lower().startswith("the ")
-    return " and " in name or (name.endswith("s") and not one_person)
 
 
 def _apply(text: str, edits: Iterable[_Edit], within: Span | None = None) -> ResolvedText:

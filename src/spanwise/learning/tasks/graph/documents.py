@@ -9,7 +9,6 @@ from spanwise.formats.datasets.annotation.files import linked_tools
 from spanwise.formats.datasets.items import require_graded
 from spanwise.learning.tasks.graph import labels
 from spanwise.metrics.graph import labels_names
-from spanwise.metrics.pronouns import gendered_pronouns
 from spanwise.metrics.reviews import as_one_file, is_reviewed
 
 _FORMATS = ("docred", "dwie", "dygie", "gap", "spanwise")
@@ -50,4 +49,6 @@ def read_graphs(path: Path, reader: DatasetReader) -> list[Document]:
 
 
 def _is_labelled(document: Document) -> bool:
-    return labels_names(document) or any(gendered_pronouns(document))
+    return labels_names(document) or any(
+        mention.kind != "name" for entity in document.entities for mention in entity.mentions
+    )

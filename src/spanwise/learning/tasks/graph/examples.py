@@ -13,7 +13,7 @@ from spanwise.learning.tasks.graph.labels import relation_index
 from spanwise.metrics.graph import labels_relations
 from spanwise.metrics.reviews import lists_all_relations, unreviewed_relations, with_true_relations
 from spanwise.runtime.extraction.graph_settings import GraphSettings
-from spanwise.text.segmentation import Segmentation, segment
+from spanwise.text.segmentation import Segmentation
 from spanwise.text.windows import Windowing
 
 
@@ -90,7 +90,7 @@ def document_examples(
 
     With `soft`, a relation that has a score is true with that probability.
     """
-    words = segment(document.text)
+    words = settings.words(document.text)
     mentions = _gold_phrases(document, words, settings, notes)
     subwords = settings.subwords(windowing.tokenizer, words, [phrase for phrase, _ in mentions])
     if document.annotated is not None:
@@ -152,7 +152,7 @@ def _gold_phrases(
                 notes[f"unfindable nominals of more than {LONGEST_NOMINAL} words"] += 1
             elif last - first >= settings.longest_span:
                 notes["unfindable mentions of more words than `model.longest_span`"] += 1
-            elif words.sentence[first] != words.sentence[last]:
+            elif words.cell[first] != words.cell[last]:
                 notes["unfindable mentions across a sentence break"] += 1
             by_words[covering] = (Phrase.at(words, first, last, label, mention.kind), entity.id)
     return [by_words[covering] for covering in sorted(by_words)]

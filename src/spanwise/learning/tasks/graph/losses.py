@@ -23,7 +23,12 @@ from spanwise.decoding.layout import relation_inputs
 from spanwise.decoding.names import clashing_titles, link_inputs
 from spanwise.decoding.phrases import Phrase, mention_inputs
 from spanwise.decoding.references import Referents
-from spanwise.learning.layers.losses import binary_loss, partly_labelled_span_loss, span_loss
+from spanwise.learning.layers.losses import (
+    IGNORED,
+    binary_loss,
+    partly_labelled_span_loss,
+    span_loss,
+)
 from spanwise.learning.layers.references import reference_loss
 from spanwise.learning.layers.spans import rows
 from spanwise.learning.tasks.graph import targets
@@ -85,6 +90,11 @@ class WindowLosses:
                     logits, self._tensors(classes), unlabelled=self._tensors(unlabelled)
                 ),
             )
+        elif coverage.kinds and (nominals := targets.nominals(example)):
+            # Those that are marked are nominals, though others may be too.
+            classes = targets.span_classes(example, nominals, LONGEST_NOMINAL)
+            marked = self._tensors(np.where(classes > 0, classes, IGNORED))
+            yield "description", span_loss(model.descriptions(self.states), marked)
 
     def _seen_names(self) -> list[Phrase]:
         names, labels = self.example.names, self.example.seen_labels
@@ -101,7 +111,8 @@ class WindowLosses:
         if "nominal" not in example.coverage.kinds:
             with torch.no_grad():
                 logits = self.model.descriptions(self.states).float().cpu().numpy()
-            found += find_nominals(example.words, example.extent, logits, example.names + found)
+            taken, threshold = example.names + found, self.model.settings.decoding.nominal_threshold
+            found += find_nominals(example.words, example.extent, logits, taken, threshold)
         return in_reading_order(found)
 
     def _link_loss(self, names: list[Phrase], vectors: Tensor) -> Tensor:

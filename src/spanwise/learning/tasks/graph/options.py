@@ -1,6 +1,6 @@
 """The [model] table of a graph recipe. docs/training.md explains each key."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -38,6 +38,8 @@ class GraphOptions(Shape, frozen=True, kw_only=True):
     repeat_threshold: Threshold = 0.1
     anaphors: bool | None = None
     reference_threshold: Threshold = 0.4
+    layout: bool | None = None
+    decoding: dict[str, Any] | None = None
     calibrate: bool = True
     soft_labels: bool = False
     most_relations: Count | None = None

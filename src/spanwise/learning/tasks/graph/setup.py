@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from spanwise.decoding.calibration import Calibration
+from spanwise.decoding.settings import Decoding
 from spanwise.document import Document
 from spanwise.errors import DataError, UsageError
 from spanwise.learning.encoders.encoder import Encoder
@@ -15,7 +18,7 @@ from spanwise.learning.tasks.graph.model import (
     RELATION_LABEL_WEIGHTS,
 )
 from spanwise.learning.tasks.graph.options import GraphOptions, Shape
-from spanwise.learning.training.recipe import parse_inherited
+from spanwise.learning.training.recipe import parse_inherited, parse_section
 from spanwise.runtime.extraction.graph_settings import GraphSettings, JointSettings
 
 _DEFAULT_WINDOW = 512
@@ -69,7 +72,14 @@ def new_settings(
         reference_threshold=options.reference_threshold,
         most_relations=options.most_relations or (ATLOP_MOST_RELATIONS if joint else None),
         joint=joint,
+        layout=bool(inherited and inherited.layout) if options.layout is None else options.layout,
+        decoding=_decoding(options, inherited.decoding if inherited else Decoding()),
     )
+
+
+def _decoding(options: GraphOptions, inherited: Decoding) -> Decoding:
+    fields = msgspec.structs.asdict(inherited) | (options.decoding or {})
+    return parse_section(fields, Decoding, "The recipe's [model.decoding]")
 
 
 def window_and_overlap(

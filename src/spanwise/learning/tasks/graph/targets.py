@@ -31,7 +31,7 @@ def loss_counts(example: GraphExample, groups: Iterable[RelationGroup]) -> Count
     counts = Counter(link=n_names, reference=len(example.anaphors))
     counts["compatibility"] = n_names * (n_names - 1) // 2
     counts["mention"] = max(n_names, 1) * ("name" in kinds)
-    counts["description"] = max(len(nominals(example)), 1) * ("nominal" in kinds)
+    counts["description"] = max(len(nominals(example)) * bool(kinds), "nominal" in kinds)
     for group in groups:
         cited_pairs = int(group.evidence.any(axis=-1).sum())
         counts.update(relation=len(group.relations), evidence=cited_pairs)
@@ -49,7 +49,7 @@ def nominals(example: GraphExample) -> list[Phrase]:
 
 
 def span_classes(example: GraphExample, phrases: Iterable[Phrase], longest: int) -> Ints:
-    candidates = candidate_spans(example.sentence, longest)
+    candidates = candidate_spans(example.words.cell[example.offset : example.extent.stop], longest)
     classes = np.zeros(candidates.shape, dtype=np.int64)
     for phrase in phrases:
         if phrase.last - phrase.first < longest:
@@ -98,7 +98,8 @@ def known_table(example: GraphExample, order: Sequence[int], facts: Floats) -> B
         for head, tail, relation in edges:
             if head in row and tail in row:
                 known[row[head], row[tail], relation] = value
-    return known | (facts > 0)
+    known[facts > 0] = True
+    return known
 
 
 def relation_groups(example: GraphExample, settings: GraphSettings) -> Iterator[RelationGroup]:
