@@ -33,6 +33,9 @@ PAIRS = list(product(PEOPLE, TOWNS[:2]))
 def write_files(folder):
     for name in ("examples", "recipes"):
         shutil.copytree(ROOT / name, folder / name)
+    for name, example in (("news", "takeover.txt"), ("contracts", "lease.txt")):
+        (folder / name).mkdir()
+        shutil.copy(ROOT / "examples" / example, folder / name)
     for names, content in _contents().items():
         for path in map(folder.joinpath, names.split()):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -44,7 +47,6 @@ def write_files(folder):
 
 
 def _packed(suffix, content):
-
     return {".gz": gzip.compress, ".bz2": bz2.compress}.get(suffix, bytes)(content)
 
 
