@@ -26,7 +26,14 @@ def stories_with_chains(records: Sequence[dict], teacher: Teacher) -> list[Docum
     """They teach chains alone, since the teacher's faults in names would be learned as right."""
     found = teacher.mentions(map(_set_out, records))
     documents = [_document(record, *read) for record, read in zip(records, found, strict=True)]
-    return [d for d in documents if any(m.kind != "name" for e in d.entities for m in e.mentions)]
+    return list(filter(_teaches_chains, documents))
+
+
+def _teaches_chains(document: Document) -> bool:
+    """It needs an anaphor. A few stories have one phrase in two chains, and are left out."""
+    mentions = [mention for entity in document.entities for mention in entity.mentions]
+    distinct = len({(mention.start, mention.end) for mention in mentions}) == len(mentions)
+    return distinct and any(mention.kind != "name" for mention in mentions)
 
 
 def _set_out(record: dict) -> str:
