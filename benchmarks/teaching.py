@@ -2,9 +2,9 @@
 
     python benchmarks/teaching.py RECORDS.jsonl SCHEMA COUNT OUTPUT [--tested N] [KEY=VALUE]...
 
-A record has `text` and `triples`, each with a `label` and the names of its `head` and `tail`. COUNT
-of them are corrected as a user would: extracted, with each edge accepted or rejected by the triples,
-the missing ones added, and the text marked as read in full. The others are scored.
+A record has `text` and `triples`, each with a `label` and the names of its `head` and `tail`.
+COUNT of them are corrected as a user would: extracted, with each edge accepted or rejected by the
+triples, the missing ones added, and the text marked as read in full. The others are scored.
 """
 
 import argparse

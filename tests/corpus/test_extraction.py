@@ -56,8 +56,11 @@ def test_killing_a_dask_worker_loses_nothing(cli, texts, monkeypatch):
 
 
 def test_a_worker_with_another_model_is_an_error():
+    job = extraction.Extraction(
+        "graph-en", "reader-en", "0" * 64, None, "cpu", extraction.Options()
+    )
     with pytest.raises(ModelError, match="another model under the name graph-en"):
-        extraction.Extraction("graph-en", "0" * 64, None, "cpu", extraction.Options())([])
+        job([])
 
 
 def test_resuming_after_a_kill_reads_each_text_once(cli, texts, tmp_path, monkeypatch):

@@ -207,7 +207,9 @@ def test_other_encoders_train_export_and_fill_their_window(kind, toy_recipe, tmp
     assert scores["typed_mention_f1"] > 90
     for text in (STORY, "Oslo", "Ana Berg " * 99):
         exported, reference = (
-            Extractor.load(tmp_path / "model", backend=backend).extract(text, min_score=0)
+            Extractor.load(tmp_path / "model", backend=backend).extract(
+                text, min_score=0, check=False
+            )
             for backend in ("onnx", "torch")
         )
         assert [e.name for e in exported.entities] == [e.name for e in reference.entities]

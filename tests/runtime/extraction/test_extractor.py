@@ -38,9 +38,18 @@ def test_line_ends_and_typography_do_not_change_the_graph(extractor):
 
 
 def test_relations_are_cut_by_score_and_by_name(extractor):
-    everything = extractor.extract(ARTICLE, min_score=0).relations
-    default = extractor.extract(ARTICLE).relations
+    everything = extractor.extract(ARTICLE, min_score=0, check=False).relations
+    default = extractor.extract(ARTICLE, check=False).relations
     assert default == [r for r in everything if r.score >= extractor.min_score] != everything
+    chosen = extractor.extract(ARTICLE, relations=["Place_of_birth", "P569"], check=False).relations
+    assert chosen == [r for r in default if r.property in ("P19", "P569")] != []
+
+
+def test_checked_relations_are_cut_by_score_and_by_name(extractor):
+    default = extractor.extract(ARTICLE).relations
+    middle = sorted(r.score for r in default)[len(default) // 2]
+    surest = extractor.extract(ARTICLE, min_score=middle).relations
+    assert surest == [r for r in default if r.score >= middle] != default
     chosen = extractor.extract(ARTICLE, relations=["Place_of_birth", "P569"]).relations
     assert chosen == [r for r in default if r.property in ("P19", "P569")] != []
 

@@ -39,6 +39,9 @@ class Judge:
         self.asked += [(text, claim) for claim in scores]
         return {claim: score * (cue in text) for claim, (cue, score) in scores.items()}
 
+    def judge_facts(self, text, facts, prior=0):
+        return [max(self.judge(text, wordings).values()) for wordings in facts]
+
 
 def applied(document, relations, judge, found=()):
     reader = SimpleNamespace(judge=judge, find=lambda words, types: list(found))

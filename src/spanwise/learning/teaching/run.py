@@ -21,11 +21,13 @@ from spanwise.learning.training.data import warn_of_notes
 from spanwise.learning.training.recipe import DataSource, Recipe
 from spanwise.learning.training.run import run_training
 from spanwise.metrics.reviews import is_reviewed
+from spanwise.runtime.claims.predictor import ClaimPredictor
 from spanwise.runtime.claims.reader import ClaimReader, ReaderFolders
 from spanwise.runtime.claims.settings import BUNDLED_CLAIMS, TASK
 from spanwise.runtime.folder import CARD, MANIFEST, RECIPE, ModelFolder, find_model, open_model
 from spanwise.runtime.schemas.entity_types import GRAPH_TYPES, own_types
 from spanwise.schema import Schema
+from spanwise.text.segmentation import segment
 from spanwise.view.progress import tracked
 
 DEFAULTS = {
@@ -69,7 +71,7 @@ def teach(
         train, dev = train[held:], train[:held]
     count = sum(map(len, train))
     repeat = 1 if recipe.epochs else min(-(-_ENOUGH_PASSAGES // count), _MOST_REPEATS)
-    rehearsal = gzip.decompress(_REHEARSAL.read_bytes()).splitlines(keepends=True)
+    rehearsal = _rehearsal(reader.judge)
     rehearsal = chance.sample(rehearsal, min(round(_REHEARSED * count * repeat), len(rehearsal)))
 
     sources = [DataSource(path="corrections.jsonl", repeat=repeat, credit=_origin(recipe.train))]
@@ -97,6 +99,17 @@ def teach(
     if scores:  # of several processes, only the first has them
         _copy_reader(open_model("reader-en") if base.manifest.task == TASK else base, output)
     return scores
+
+
+def _rehearsal(judge: ClaimPredictor) -> list[bytes]:
+    """Those that fit a window, so that every warning of the run is about the user's own data."""
+    windowing = judge.settings.windowing(judge.tokenizer)
+
+    def fits(line: bytes) -> bool:
+        words = segment(msgspec.json.decode(line)["text"])
+        return len(list(windowing.plan(words, judge.tokenizer.split(words)))) == 1
+
+    return list(filter(fits, gzip.decompress(_REHEARSAL.read_bytes()).splitlines(keepends=True)))
 
 
 def _documents(recipe: Recipe, source: DataSource, data_dir: Path) -> list[Document]:

@@ -29,15 +29,24 @@ class ClaimPredictor:
 
     def screen(self, text: str, claims: Iterable[str]) -> dict[str, float]:
         """Each claim's probability from the packed pass alone, which is quick."""
-        return self._scores(text, claims, confirm_above=np.inf)
+        distinct = sorted(set(claims))
+        scores = self._scores(text, [[claim] for claim in distinct], confirming=False)
+        return dict(zip(distinct, scores, strict=True))
 
     def judge(self, text: str, claims: Iterable[str], *, prior: float = 0.0) -> dict[str, float]:
         """The probability that the text states each claim. In a long one the best window counts.
 
         `prior` is added to each logit, for claims of a kind that seldom holds.
         """
-        least = logit(self.settings.screen_threshold) - prior
-        return self._scores(text, claims, confirm_above=least, prior=prior)
+        distinct = sorted(set(claims))
+        scores = self.judge_facts(text, [[claim] for claim in distinct], prior=prior)
+        return dict(zip(distinct, scores, strict=True))
+
+    def judge_facts(
+        self, text: str, facts: Sequence[Sequence[str]], *, prior: float = 0.0
+    ) -> list[float]:
+        """As `judge`, for facts that each have several wordings, of which the likeliest counts."""
+        return self._scores(text, facts, confirming=True, prior=prior)
 
     def packed_logits(self, words: Segmentation, claims: Sequence[str]) -> Floats:
         """(window, claim), from one pass over each window."""
@@ -76,20 +85,24 @@ class ClaimPredictor:
         return [match for name in names for match in resolve_labels(found[name], nested=False)]
 
     def _scores(
-        self, text: str, claims: Iterable[str], *, confirm_above: float, prior: float = 0.0
-    ) -> dict[str, float]:
-        ordered = sorted(set(claims), key=lambda claim: (len(claim), claim))
-        if not ordered:
-            return {}
-        queries = [query_tokens(self.tokenizer, claim) for claim in ordered]
-        best: Floats = np.full(len(ordered), -np.inf)
+        self, text: str, facts: Sequence[Sequence[str]], *, confirming: bool, prior: float = 0.0
+    ) -> list[float]:
+        if not facts:
+            return []
+        claims = sorted({claim for fact in facts for claim in fact}, key=lambda c: (len(c), c))
+        number = {claim: index for index, claim in enumerate(claims)}
+        queries = [query_tokens(self.tokenizer, claim) for claim in claims]
+        least, most = logit([self.settings.screen_threshold, self.settings.sure_threshold]) - prior
+        best: Floats = np.full(len(facts), -np.inf)
         for _, inputs in self._windows(segment(text)):
             passage = inputs["piece_ids"]
             logits = np.concatenate([e["query_logits"] for e in self._encode(passage, queries)])
-            for index in np.flatnonzero(logits > confirm_above):
-                logits[index] = (logits[index] + self._joint_logit(passage, queries[index])) / 2
-            best = np.maximum(best, logits)
-        return dict(zip(ordered, expit(best + prior + self.settings.bias).tolist(), strict=True))
+            chosen = [max(sorted(map(number.__getitem__, f)), key=logits.item) for f in facts]
+            for index in set(chosen):
+                if confirming and least < logits[index] < most:
+                    logits[index] = (logits[index] + self._joint_logit(passage, queries[index])) / 2
+            best = np.maximum(best, logits[chosen])
+        return [float(score) for score in expit(best + prior + self.settings.bias)]
 
     def _joint_logit(self, passage: Ints, claim: Ints) -> float:
         inputs = pack(joined(passage, claim), [claim[:0]])  # the graph needs one query

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, product
+from itertools import product
 from pathlib import Path
 
 from spanwise.document import Document, Relation
@@ -64,8 +64,8 @@ class EdgeCheck:
                 for e in (edges[index] for index in asked[numbers])
             ]
             prior = self.judge.settings.apart_bias * (len(numbers) > 1)
-            scores = self.judge.judge(passage.text, chain.from_iterable(claims), prior=prior)
-            return [round(max(scores[claim] for claim in own), _DIGITS) for own in claims]
+            scores = self.judge.judge_facts(passage.text, claims, prior=prior)
+            return [round(score, _DIGITS) for score in scores]
 
         best: dict[int, tuple[float, tuple[int, ...]]] = {}
         verdicts = zip(asked, ordered_map(judged, asked, threads=self.threads), strict=True)
