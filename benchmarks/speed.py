@@ -1,9 +1,10 @@
 """spanwise and its peers in turn, on the same documents and cores.
 
-    python benchmarks/speed.py DATA [extract|ask|find|start...]
+    python benchmarks/speed.py DATA [extract|checked|ask|find|start...]
 
 Each round times every side once. A ratio is the rounds' median, with its least and greatest.
 The slow peers read another third of the documents in each round. Run it on an idle Linux machine.
+`checked` also needs the business stories and their schema, in the folder checks/real beside DATA.
 """
 
 import json
@@ -31,7 +32,7 @@ from spanwise.runtime.folder import open_model
 from spanwise.runtime.threads import core_count, ordered_map
 from spanwise.text.segmentation import segment
 
-ROUNDS, QUESTIONS, FOUND_IN = 3, 120, 36
+ROUNDS, QUESTIONS, FOUND_IN, CHECKED = 3, 120, 36, 72
 TAGGER, SQUAD_READER = "dslim/bert-base-NER", "deepset/roberta-base-squad2"
 LABELS = "person organization city country river date film book song language".split()
 SPANWISE = Path(sys.executable).with_name("spanwise")
@@ -126,17 +127,32 @@ def articles(data):
     return [item.document.text for path in paths for item in DatasetReader().read(path)]
 
 
-def extract(data, folder):
-    texts, path = articles(data), folder / "texts.jsonl"
+def extracting(texts, folder, *flags):
+    """A side that runs the command, start-up and all."""
+    path = folder / "texts.jsonl"
     path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-    ours = command("extract", path, "--no-check", "-o", folder / "out.jsonl")
+    run = command("extract", path, *flags, "-o", folder / "out.jsonl")
+    return lambda _: words(texts) / seconds(run)
+
+
+def extract(data, folder):
+    texts = articles(data)
     bare = bare_encoder(texts)
     peers = {
         "Its bare int8 encoder": lambda _: words(texts) / seconds(bare),
         **taggers(texts),
         "spaCy `en_core_web_sm`, one process": reading(spacy.load("en_core_web_sm").pipe, texts),
     }
-    compare("words", {"`extract --no-check`": lambda _: words(texts) / seconds(ours)}, peers)
+    compare("words", {"`extract --no-check`": extracting(texts, folder, "--no-check")}, peers)
+
+
+def checked(data, folder):
+    texts = articles(data)[:CHECKED]
+    compare("words", {"`extract`": extracting(texts, folder)}, taggers(texts))
+    real = data.parent / "checks/real"
+    texts = [json.loads(line)["text"] for line in (real / "business.jsonl").open()]
+    ours = extracting(texts, folder, "--schema", real / "business.toml")
+    compare("words", {"`extract --schema`": ours}, taggers(texts))
 
 
 def ask(data, _):
@@ -170,7 +186,7 @@ def start(*_):
 
 def main(data, *names):
     transformers.logging.set_verbosity_error()
-    measures = {measure.__name__: measure for measure in (extract, ask, find, start)}
+    measures = {measure.__name__: measure for measure in (extract, checked, ask, find, start)}
     print("| spanwise | Per second | Peer | Per second | Ratio |")
     with tempfile.TemporaryDirectory() as folder:
         for name in names or measures:

@@ -1,5 +1,6 @@
 """Data sets share sentences of Wikipedia, so some that are kept for measuring turn up in others."""
 
+import json
 import re
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,17 @@ def is_reserved(text: str, data: Path) -> bool:
     letters = _letters(text)
     openings = _openings(data)
     return any(letters[i : i + _SHORTEST] in openings for i in range(len(letters) - _SHORTEST + 1))
+
+
+def overlaps_reserved(text: str, data: Path) -> bool:
+    """Whether it begins as one of the texts in more-overlaps.json, however it was tokenised."""
+    return _letters(text)[:_SHORTEST] in _overlapping(data)
+
+
+@cache
+def _overlapping(data: Path) -> set[str]:
+    listed = json.loads((data / "more-overlaps.json").read_text("utf-8")).values()
+    return {_letters(entry["text"])[:_SHORTEST] for entries in listed for entry in entries}
 
 
 def reserved_articles(data: Path) -> list[str]:

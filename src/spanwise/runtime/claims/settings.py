@@ -18,7 +18,7 @@ class ClaimSettings(msgspec.Struct, frozen=True, kw_only=True):
     longest_span: Annotated[int, msgspec.Meta(ge=1)] = 10  # words of an entity of an own type
     min_score: Probability = 0.5  # below it, a claim is not stated
     screen_threshold: Probability = 0.15  # below it, a claim is not read jointly with its passage
-    sure_threshold: Probability = 0.9999  # nor is it above this
+    sure_threshold: Probability = 0.97  # nor is it above this
     probe_threshold: Probability = 0.03  # below it, a wording is tried on no pair of a passage
     span_threshold: Probability = 0.3  # below it, a span does not have a type
     bias: float = 0.0  # added to a claim's logit, since a run asks more false claims than training
