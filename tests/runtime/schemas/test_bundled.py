@@ -85,6 +85,13 @@ def test_own_types_need_not_be_names(extractor):
     assert effect.endswith("nausea")
 
 
+def test_a_brand_that_no_model_knows_gets_an_own_type(extractor):
+    text = "Halden Brewing makes Old Fenwick, a dark ale. The Winter Cup begins on Friday."
+    found = extractor.extract(text, relations=["makes={organization} makes {product}"])
+    assert ("Halden Brewing", "makes", "Old Fenwick") in found.triples()
+    assert "Winter Cup" not in [e.name for e in found.entities if e.label == "product"]
+
+
 def test_the_check_only_drops_edges_and_keeps_those_that_the_text_states(extractor):
     text = (ROOT / "examples/lovelace.txt").read_text("utf-8")
     checked, guessed = (set(extractor.extract(text, check=c).triples()) for c in (True, False))

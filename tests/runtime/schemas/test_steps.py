@@ -44,7 +44,9 @@ class Judge:
 
 
 def applied(document, relations, judge, found=()):
-    reader = SimpleNamespace(judge=judge, find=lambda words, types: list(found))
+    reader = SimpleNamespace(
+        judge=judge, has_own_finder=True, find=lambda words, types: list(found)
+    )
     step = SchemaStep(load_schema({"relations": relations}), reader, ["ORG", "PER", "NUM"], 0.5)
     return step(replace(document, unlabelled=frozenset()), lambda share: None)
 

@@ -1,5 +1,6 @@
 """Judge claims and find types: a passage's queries in one pass, then the likely claims singly."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,12 +12,13 @@ from spanwise.decoding.matches import Match, ranked_matches, resolve_labels
 from spanwise.decoding.mentions import candidate_spans
 from spanwise.runtime.backend import Backend
 from spanwise.runtime.claims.packs import joined, pack, query_tokens
-from spanwise.runtime.claims.settings import ClaimSettings, type_query
+from spanwise.runtime.claims.settings import ClaimSettings, type_query, typing_claim
 from spanwise.text.segmentation import Segmentation, segment
 from spanwise.text.subwords import SubwordTokenizer
 from spanwise.text.windows import Window
 
 _QUERIES_PER_CALL = 64  # bounds the memory of a passage that is dense with names
+_CONTEXT = 40  # words on each side of a span, at least, that a claim about its type is read with
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +64,40 @@ class ClaimPredictor:
 
     def find(self, words: Segmentation, types: Mapping[str, str]) -> list[Match]:
         """The spans of each type, given as {name: description}. One span may have several."""
+        return _flat(self._spans(words, types, self.settings.span_threshold))
+
+    def find_confirmed(self, words: Segmentation, types: Mapping[str, str]) -> list[Match]:
+        """As `find`, where a claim about each likely span's type has half the say.
+
+        Such a claim holds too easily to raise a span's score, so a span keeps the lower of the two.
+        """
+        likely = _flat(self._spans(words, types, self.settings.candidate_threshold))
+        return [
+            replace(match, logit=min(match.logit, mean))
+            for match, claimed in zip(likely, self.typing_logits(words, likely), strict=True)
+            if expit(mean := (match.logit + claimed) / 2) >= self.settings.min_score
+        ]
+
+    def typing_logits(self, words: Segmentation, matches: Sequence[Match]) -> list[float]:
+        """For each match, that of the claim "SPAN is a LABEL" against its sentence."""
+        asked: defaultdict[str, dict[int, str]] = defaultdict(dict)
+        for index, match in enumerate(matches):
+            span = words.characters(match.first, match.last)
+            name = " ".join(words.text[span.start : span.end].split())
+            asked[_context(words, match)][index] = typing_claim(name, match.label)
+        logits = [0.0] * len(matches)
+        for text, claims in asked.items():
+            scores = self.judge(text, claims.values())
+            for index, claim in claims.items():
+                logits[index] = float(logit(scores[claim]))
+        return logits
+
+    def _spans(
+        self, words: Segmentation, types: Mapping[str, str], threshold: float
+    ) -> dict[str, list[Match]]:
         names = sorted(types)
         queries = [query_tokens(self.tokenizer, type_query(name, types[name])) for name in names]
-        floor = logit(self.settings.span_threshold)
+        floor = logit(threshold)
         found: dict[str, list[Match]] = {name: [] for name in names}
         for window, inputs in self._windows(words):
             sentence = words.sentence[window.start : window.end]
@@ -82,7 +115,7 @@ class ClaimPredictor:
                     scores, candidates, relevance=0, offset=window.start, floor=floor
                 )
                 found[name] += (replace(match, label=name) for match in matches)
-        return [match for name in names for match in resolve_labels(found[name], nested=False)]
+        return found
 
     def _scores(
         self, text: str, facts: Sequence[Sequence[str]], *, confirming: bool, prior: float = 0.0
@@ -116,3 +149,17 @@ class ClaimPredictor:
         windowing, subwords = self.settings.windowing(self.tokenizer), self.tokenizer.split(words)
         for window in windowing.plan(words, subwords):
             yield window, windowing.inputs(subwords, window)
+
+
+def _flat(found: Mapping[str, list[Match]]) -> list[Match]:
+    return [match for own in found.values() for match in resolve_labels(own, nested=False)]
+
+
+def _context(words: Segmentation, match: Match) -> str:
+    """Its sentence, or of a very long one a stretch that its neighbours mostly share."""
+    start = words.sentence_starts[words.sentence[match.first]]
+    end = words.sentence_starts[words.sentence[match.last] + 1]
+    first = max(int(start), (match.first // _CONTEXT - 1) * _CONTEXT)
+    last = min(int(end), (match.last // _CONTEXT + 2) * _CONTEXT) - 1
+    span = words.characters(first, last)
+    return words.text[span.start : span.end]

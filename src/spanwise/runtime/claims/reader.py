@@ -56,6 +56,10 @@ class ClaimReader:
         with self._loading:
             return self._judge
 
+    @property
+    def has_own_finder(self) -> bool:
+        return self._folders.finder is not None
+
     def find(self, words: Segmentation, types: Mapping[str, str]) -> list[Match]:
         """The spans of each type, given as {name: description}."""
         if not types:
@@ -63,7 +67,7 @@ class ClaimReader:
         with self._loading:
             finder = self._finder
         if finder is None:
-            return self.judge.find(words, types)
+            return self.judge.find_confirmed(words, types)
         known = {name.lower(): name for name in finder.settings.entity_labels}
         passage = Passage(Document(words.text), words, finder.tokenizer.split(words))
         found = []

@@ -21,6 +21,7 @@ class ClaimSettings(msgspec.Struct, frozen=True, kw_only=True):
     sure_threshold: Probability = 0.97  # nor is it above this
     probe_threshold: Probability = 0.03  # below it, a wording is tried on no pair of a passage
     span_threshold: Probability = 0.3  # below it, a span does not have a type
+    candidate_threshold: Probability = 0.1  # from it on, a claim about its type may confirm it
     bias: float = 0.0  # added to a claim's logit, since a run asks more false claims than training
     apart_bias: float = -2.5  # added as well where a claim's entities are in different sentences
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from spanwise.document import Document
 from spanwise.runtime.claims.reader import ClaimReader
 from spanwise.runtime.extraction.predictor import Report
+from spanwise.runtime.reading.finding import finders_of
 from spanwise.runtime.schemas.entity_types import own_types, with_types
 from spanwise.runtime.schemas.passages import Sentences
 from spanwise.runtime.schemas.patterned import find_types
 from spanwise.runtime.schemas.relating import SchemaReading, with_edges
+from spanwise.runtime.schemas.typed_names import claimed_types, with_claimed_labels
 from spanwise.schema import Schema
 from spanwise.text.segmentation import segment
 
@@ -23,16 +25,17 @@ class SchemaStep:
     threads: int = 1
 
     def __call__(self, document: Document, report: Report) -> Document:
-        document, reading = self.reading(document)
-        return with_edges(document, reading.edges(threads=self.threads, report=report))
-
-    def reading(self, document: Document) -> tuple[Document, SchemaReading]:
-        """The document with the schema's own entities, and all that judging its claims needs."""
         words, wanted, judge = segment(document.text), self.schema.types, self.reader.judge
         own = own_types(wanted, self.graph_labels)
         document, found = find_types(self.reader, document, words, self.schema, own)
         document, types = with_types(document, words, found, money="money" in wanted)
-        sentences = Sentences(document, words, judge.tokenizer)
-        return document, SchemaReading(
-            judge, self.schema.relations, sentences, types, self.min_score
+        patterns = dict(self.schema.patterns)
+        worded = own.keys() - finders_of(own, patterns).keys()
+        claimed = (
+            {} if self.reader.has_own_finder else claimed_types(judge, document, words, worded)
         )
+        types = {entity: {*names, *claimed.get(entity, ())} for entity, names in types.items()}
+        sentences = Sentences(document, words, judge.tokenizer)
+        reading = SchemaReading(judge, self.schema.relations, sentences, types, self.min_score)
+        document = with_edges(document, reading.edges(threads=self.threads, report=report))
+        return with_claimed_labels(document, claimed)

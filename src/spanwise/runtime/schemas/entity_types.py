@@ -21,7 +21,6 @@ GRAPH_TYPES = {
     "date": ("time", "date"),
     "number": ("num", "number"),
 }
-_VAGUE_LABELS = ("misc", "entity")
 _MONEY, _MONEY_LABEL = "money", "NUM"
 _SURE = 0.5  # from here on, an own type replaces the label that the graph model gave
 
@@ -96,7 +95,7 @@ def _order(draft: _Draft) -> tuple[bool, int, int]:
 def _entity(draft: _Draft, number: int) -> Entity:
     mentions = sorted(draft.mentions, key=lambda mention: (mention.start, mention.end))
     label, score = next(iter(draft.scores.items()), (draft.label, 0.0))
-    if score < _SURE and draft.label.lower() not in _VAGUE_LABELS:
+    if score < _SURE:
         label = draft.label
     return Entity(number, draft.name or best_name(mentions), label, mentions)
 
