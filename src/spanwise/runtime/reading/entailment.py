@@ -1,23 +1,22 @@
 """Zero-shot classes as claims about the text, which the claim model judges."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from spanwise.arrays import Floats
 from spanwise.runtime.claims.predictor import ClaimPredictor
 from spanwise.text.segmentation import Segmentation
 
 _CONFIRMED = 4  # the best classes of the packed pass, which are also read jointly with the text
 
 
-def class_claims(name: str, description: str) -> tuple[str, str]:
-    """Two wordings, since either alone is at the mercy of a label's grammar."""
+def class_claims(name: str, description: str) -> tuple[str, ...]:
+    """Several wordings, since one alone is at the mercy of a label's grammar."""
     name = name.replace("_", " ")
-    return (
-        (f"{name}: {description}", description)
-        if description
-        else (name, f"This example is {name}")
-    )
+    if description:
+        return f"{name}: {description}", description
+    return name, f"This example is {name}", f"This is about {name}."
 
 
 def entailed_classes(
@@ -26,11 +25,20 @@ def entailed_classes(
     """Each class's logit: the mean over its wordings and the text's windows."""
     names = sorted(labels)
     claims = [class_claims(name, labels[name]) for name in names]
-    packed = judge.packed_logits(words, [claim for pair in claims for claim in pair])
-    logits = packed.reshape(len(packed), len(names), -1).mean(axis=(0, 2))
+    logits = _class_means(judge.packed_logits, words, claims)
     best = np.argsort(-logits, kind="stable")[:_CONFIRMED]
-    joint = judge.joint_logits(words, [claim for index in best for claim in claims[index]])
-    changes = (joint.reshape(len(joint), len(best), -1).mean(axis=(0, 2)) - logits[best]) / 2
+    joint = _class_means(judge.joint_logits, words, [claims[index] for index in best])
+    changes = (joint - logits[best]) / 2
     shifts = np.full(len(names), changes.min())  # so that no other class overtakes these
     shifts[best] = changes
     return dict(zip(names, (logits + shifts).tolist(), strict=True))
+
+
+def _class_means(
+    judged: Callable[[Segmentation, list[str]], Floats],
+    words: Segmentation,
+    claims: Sequence[tuple[str, ...]],
+) -> Floats:
+    logits = judged(words, [claim for own in claims for claim in own]).mean(axis=0)
+    ends = np.cumsum([len(own) for own in claims])
+    return np.array([own.mean() for own in np.split(logits, ends[:-1])])

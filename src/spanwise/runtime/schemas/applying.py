@@ -11,7 +11,11 @@ from spanwise.runtime.schemas.entity_types import own_types, with_types
 from spanwise.runtime.schemas.passages import Sentences
 from spanwise.runtime.schemas.patterned import find_types
 from spanwise.runtime.schemas.relating import SchemaReading, with_edges
-from spanwise.runtime.schemas.typed_names import claimed_types, with_claimed_labels
+from spanwise.runtime.schemas.typed_names import (
+    claimed_types,
+    with_claimed_labels,
+    without_common_goods,
+)
 from spanwise.schema import Schema
 from spanwise.text.segmentation import segment
 
@@ -28,12 +32,12 @@ class SchemaStep:
         words, wanted, judge = segment(document.text), self.schema.types, self.reader.judge
         own = own_types(wanted, self.graph_labels)
         document, found = find_types(self.reader, document, words, self.schema, own)
+        by_pattern = finders_of(own, dict(self.schema.patterns))
+        untaught = {} if self.reader.has_own_finder else own
+        worded = {name: untaught[name] for name in untaught if name not in by_pattern}
+        found = without_common_goods(found, document, words, worded)
         document, types = with_types(document, words, found, money="money" in wanted)
-        patterns = dict(self.schema.patterns)
-        worded = own.keys() - finders_of(own, patterns).keys()
-        claimed = (
-            {} if self.reader.has_own_finder else claimed_types(judge, document, words, worded)
-        )
+        claimed = claimed_types(judge, document, words, worded)
         types = {entity: {*names, *claimed.get(entity, ())} for entity, names in types.items()}
         sentences = Sentences(document, words, judge.tokenizer)
         reading = SchemaReading(judge, self.schema.relations, sentences, types, self.min_score)

@@ -4,7 +4,7 @@ The span head favours common nouns, and misses most brands and titles that it ha
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from scipy.special import expit
@@ -16,6 +16,7 @@ from spanwise.text.segmentation import Segmentation
 
 _VAGUE_LABELS = ("misc", "entity")
 _MOST_MENTIONS = 2  # of an entity, that are judged
+_PRODUCT = "product"
 
 
 def claimed_types(
@@ -36,6 +37,26 @@ def claimed_types(
         if score >= judge.settings.min_score:
             found[owners[match.first, match.last]].append(match.label)
     return dict(found)
+
+
+def without_common_goods(
+    found: Sequence[Match], document: Document, words: Segmentation, types: Mapping[str, str]
+) -> list[Match]:
+    """`product` is a type of names, as in OntoNotes, unless the schema describes it."""
+    if types.get(_PRODUCT) != "":
+        return list(found)
+    names = {m.start for entity in document.entities for m in entity.mentions if m.kind == "name"}
+
+    def is_of_a_name(word: int) -> bool:
+        opens_sentence = word == words.sentence_starts[words.sentence[word]]
+        telling = words.forms[word][1:] if opens_sentence else words.forms[word]
+        return telling != telling.lower() or (opens_sentence and int(words.starts[word]) in names)
+
+    return [
+        match
+        for match in found
+        if match.label != _PRODUCT or any(map(is_of_a_name, range(match.first, match.last + 1)))
+    ]
 
 
 def with_claimed_labels(document: Document, types: Mapping[int, list[str]]) -> Document:
