@@ -148,7 +148,9 @@ def test_each_kind_of_correction_is_saved_reopened_and_trained_on(
     assert "spouse" not in cli("merge", path, "--format", "csv").out
     for task, model in (("graph", toy_recipe["model"]), ("relations", {})):
         recipe = toy_recipe | {"train": path, "model": model, "max_steps": 1}
-        spanwise.train(task, output=tmp_path / task, **recipe)
+        with pytest.warns(spanwise.SpanwiseWarning) as told:
+            spanwise.train(task, output=tmp_path / task, **recipe)
+        assert "1 of the 2 documents are not marked complete" in str(told[0].message)
         labels = (tmp_path / task / "spanwise.json").read_text("utf-8")
         assert ("visited" in labels, "spouse" in labels) == (True, False)
 

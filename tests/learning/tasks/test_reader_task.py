@@ -150,7 +150,7 @@ def test_the_commands_write_the_contracts_keys(cli, trained, tmp_path):
     text = b"Mia Holt was born in Cork."
     asked = json.loads(cli("ask", "born?", "-", "--model", trained, stdin=text).out)
     assert list(asked) == ["format", "id", "question", "answers"]
-    assert list(asked["answers"][0]) == ["source", "start", "end", "text", "score"]
+    assert list(asked["answers"][0]) == ["source", "start", "end", "text", "score", "evidence"]
     found = cli("find", "-", "--model", trained, "--label", "town", stdin=text).out
     assert [entity.name for entity in Document.from_json(found).entities] == ["Cork"]
     chosen = json.loads(cli("classify", "-", "--model", trained, stdin=text).out)

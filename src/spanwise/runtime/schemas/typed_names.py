@@ -23,10 +23,12 @@ def claimed_types(
     judge: ClaimPredictor, document: Document, words: Segmentation, types: Collection[str]
 ) -> dict[int, list[str]]:
     """The types of each such name, by its entity's id, with the likeliest first."""
+    if not types:
+        return {}
     owners = {
         run: entity.id
         for entity in document.entities
-        if types and entity.label.lower() in _VAGUE_LABELS
+        if entity.label.lower() in _VAGUE_LABELS
         for mention in [m for m in entity.mentions if m.kind == "name"][:_MOST_MENTIONS]
         if (run := words.covering_words(mention.start, mention.end))
     }
