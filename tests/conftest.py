@@ -5,6 +5,7 @@ import io
 import os
 import shutil
 import sys
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,6 +14,7 @@ from hypothesis import settings
 
 import spanwise
 from spanwise.cli.app import main
+from spanwise.runtime import backend
 
 from helpers import TINY_HEADS, save_tiny_encoder, toy_document, write_jsonl
 
@@ -20,6 +22,20 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 gc.set_threshold(50_000)  # imports and exports make millions of objects that live on
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # tiny models only lose by more threads
+
+
+@pytest.fixture(scope="session", autouse=True)
+def bundled_graphs_load_once():
+    """A session holds no state, and loading it is most of a short command's time."""
+    bundled, load = str(Path(spanwise.__file__).parent), backend.onnx_session
+    once = cache(load)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            backend,
+            "onnx_session",
+            lambda graph: (once if str(graph).startswith(bundled) else load)(graph),
+        )
+        yield
 
 
 @pytest.fixture(scope="session")

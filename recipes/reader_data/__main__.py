@@ -1,8 +1,6 @@
 """Make the training data of reader-en from open data sets.
 
 python recipes/reader_data DATA OUTPUT [PART...]
-
-By default the parts are those of the bundled model. The wider ones are built only by name.
 """
 
 import json
@@ -31,7 +29,7 @@ WIDER_PARTS = {
     "sentence-questions": wider.sentence_question_records,
     "shifted": wider.shifted_records,
     "wider-types": wider.wider_type_records,
-    "intents": wider.intent_records,
+    "more-squad": wider.more_squad_records,
     "labelled": wider.labelled_records,
 }
 
@@ -39,7 +37,7 @@ WIDER_PARTS = {
 def main() -> None:
     data, output = map(Path, sys.argv[1:3])
     write_atomically(output / "tuning.conll", read_text(data / "crossner/literature/train.txt"))
-    for name in sys.argv[3:] or PARTS:
+    for name in sys.argv[3:] or PARTS | WIDER_PARTS:
         made = (PARTS | WIDER_PARTS)[name](data, random.Random(name))
         records = [record for record in made if not is_reserved(record["text"], data)]
         if name in WIDER_PARTS:

@@ -1,4 +1,4 @@
-"""Questions, types and classes from outside Wikipedia. The bundled reader-en has not seen them."""
+"""The data of the reader's second stage: contracts, reviews, news and hundreds of types."""
 
 import ast
 import csv
@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import sources
-from records import Offsets, Record, choice_record, record, some
+from records import Offsets, Record, record, some
 
 from spanwise.formats.files import read_text
-from spanwise.runtime.reading.settings import class_query, entity_query
+from spanwise.runtime.reading.settings import entity_query
 from spanwise.text.english.question_names import NameFinder, names_in
 from spanwise.text.excerpts import excerpt_spans
 from spanwise.text.prose import tokens_to_prose
@@ -101,6 +101,13 @@ def shifted_records(data: Path, rng: random.Random) -> Iterator[Record]:
             yield record(document.text, asked)
 
 
+def more_squad_records(data: Path, _: random.Random) -> Iterator[Record]:
+    for row in _lines(data / "squad_train_more/train.jsonl.gz"):
+        start, last = row["char_spans"][0]
+        if row["context"][start : last + 1] in row["answers"]:
+            yield record(row["context"], [(row["question"], [(start, last + 1)])])
+
+
 def wider_type_records(data: Path, rng: random.Random) -> Iterator[Record]:
     """MultiCoNER's 33 types, chemicals and diseases, and SNIPS's 39 slots."""
     for path in (
@@ -122,18 +129,6 @@ def wider_type_records(data: Path, rng: random.Random) -> Iterator[Record]:
         by_intent[row["intent"]].append((text, spans))
     for tagged in by_intent.values():  # one intent's "city" may be another's "location"
         yield from _typed(some(tagged, 700, rng), rng)
-
-
-def intent_records(data: Path, rng: random.Random) -> Iterator[Record]:
-    """CLINC150: an intent against two others of its domain."""
-    domains = json.loads(read_text(data / "clinc150/domains.json.gz")).values()
-    for text, intent in some(
-        json.loads(read_text(data / "clinc150/data_full.json.gz"))["train"], 6000, rng
-    ):
-        others = [
-            name for domain in domains if intent in domain for name in domain if name != intent
-        ]
-        yield choice_record(text, [class_query(n, "") for n in (intent, *some(others, 2, rng))], 0)
 
 
 def labelled_records(data: Path, rng: random.Random) -> Iterator[Record]:
