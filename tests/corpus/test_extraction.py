@@ -100,8 +100,7 @@ def test_results_of_other_settings_are_never_reused(cli, texts, tmp_path, monkey
     assert "--resume needs" in cli("extract", texts, "--resume").err
 
 
-@pytest.fixture
-def resumed_with_another_schema(cli, tmp_path, monkeypatch):
+def test_the_journal_knows_the_schema(cli, tmp_path, monkeypatch):
     text, schema, output = tmp_path / "a.txt", tmp_path / "s.toml", tmp_path / "out.jsonl"
     text.write_text("Siemens bought Varian.")
     wording = '[relations]\n{} = "{{organization}} bought {{organization}}"'
@@ -110,17 +109,7 @@ def resumed_with_another_schema(cli, tmp_path, monkeypatch):
         patch.setattr("spanwise.formats.files.os.fsync", lambda _: os.close(-1))
         assert cli("extract", text, "--schema", schema, "-o", output).status == 1
     schema.write_text(wording.format("new"))
-    return cli("extract", text, "--schema", schema, "-o", output, "--resume"), output
-
-
-def test_the_journal_knows_the_schema(resumed_with_another_schema):
-    result, _ = resumed_with_another_schema
-    assert "read afresh" in result.err
-
-
-@pytest.mark.xfail(strict=True, reason='graph-en takes "Varian" for a person, so there is no edge.')
-def test_a_resumed_run_has_the_edges_of_its_own_schema(resumed_with_another_schema):
-    _, output = resumed_with_another_schema
+    assert "read afresh" in cli("extract", text, "--schema", schema, "-o", output, "--resume").err
     assert '"label":"new"' in output.read_text().replace(" ", "")
 
 

@@ -5,13 +5,13 @@ import pytest
 from helpers import entity_at
 
 # Strict, so that weights which pass such a test also end its mark.
-UNTAUGHT = pytest.mark.xfail(
-    reason="the bundled weights have not had the data of recipes/graph-everyday.toml", strict=True
+MISREAD = pytest.mark.xfail(
+    reason="graph-en has seen too few texts of this kind, and misreads it", strict=True
 )
 
 
-def untaught(*values):
-    return pytest.param(*values, marks=UNTAUGHT)
+def misread(*values):
+    return pytest.param(*values, marks=MISREAD)
 
 
 def read(extractor, markup):
@@ -29,17 +29,15 @@ def read(extractor, markup):
     "markup",
     [
         "On the call\n[Ida Moberg]\n[Kofi Mensah]\n[Sunita Rao]\n[Paul Decker]\n[Lu Wen]",
-        untaught(
-            "Who\tClient\tOffice\n[Ida Moberg]\t[Volvo]\t[Malmo]\n[Kofi Mensah]\t[Nestle]\t[Accra]"
-        ),
-        untaught(
+        "Who\tClient\tOffice\n[Ida Moberg]\t[Volvo]\t[Malmo]\n[Kofi Mensah]\t[Nestle]\t[Accra]",
+        (
             "Who | Client | Office\n[Ida Moberg] | [Volvo] | [Malmo]\n"
             "[Kofi Mensah] | [Nestle] | [Accra]"
         ),
-        untaught("The lease names [Brandvold, Erik T.] as the tenant."),
-        untaught("Flowers from [Nora Quist] 🌷 and [Emil Sand]."),
-        untaught("작성자는[Helen Carver]이고 끝."),
-        untaught("Her blood is type O. [Martin Vance] has the same."),
+        "The lease names [Brandvold, Erik T.] as the tenant.",
+        "Flowers from [Nora Quist] 🌷 and [Emil Sand].",
+        "작성자는[Helen Carver]이고 끝.",
+        "Her blood is type O. [Martin Vance] has the same.",
         "ok so [farid] and [joanna] are both out today",
         "Repairs took [£7.4m], and the new wing [€1.2bn].",
         "The term runs from [2031-06-09] to [8 June 2034].",
@@ -55,11 +53,11 @@ def test_each_name_is_found_whole(extractor, markup):
     "markup",
     [
         "[Edgar Lowe] kept bees. Mr. [Lowe] sold the honey. On Sundays [Edgar] rested.",
-        untaught("[Hale & Whitlock] is closing two mills. Unions say [H&W] gave no notice."),
+        "[Hale & Whitlock] is closing two mills. Unions say [H&W] gave no notice.",
         "[Norvane Communications] missed a payment, and lenders gave [Norvane] a week.",
         "[Clara Voss] left the shop to Henry Marsh, who had always helped [her].",
-        untaught('Nina Holt waved to [Carl Eby]. "[I] saved you a seat," called Eby.'),
-        untaught(
+        misread('Nina Holt waved to [Carl Eby]. "[I] saved you a seat," called Eby.'),
+        (
             '[Tessaly Foods] is recalling its soups.\n\n"It will be costly," said Ann Roe, who '
             "covers grocers at Pike Marlow.\n\n[The firm] apologised to shoppers."
         ),
@@ -75,8 +73,8 @@ def test_these_are_one_entity(extractor, markup):
     "markup",
     [
         "[Osprey Fund II] bought the mill, and [Osprey Fund III] bought the port.",
-        untaught("[Jan Kral] audits the branch. The thief was another [Jan Kral], from Brno."),
-        untaught("The bus runs between [Columbus], Ohio and [Columbus], Georgia."),
+        misread("[Jan Kral] audits the branch. The thief was another [Jan Kral], from Brno."),
+        misread("The bus runs between [Columbus], Ohio and [Columbus], Georgia."),
         "The [Mekong] floods each autumn. Rice from the [Mekong Delta] feeds millions.",
     ],
 )
@@ -89,23 +87,19 @@ def test_these_are_two_entities(extractor, markup):
 @pytest.mark.parametrize(
     ("markup", "name"),
     [
-        untaught(
-            "Ida Moberg and Kofi Mensah quit Volvo in May. [They] were both designers.", "Volvo"
-        ),
+        ("Ida Moberg and Kofi Mensah quit Volvo in May. [They] were both designers.", "Volvo"),
         ("Ruth Calder has already paged [her].", "Ruth Calder"),
         ("Owen Pryce sells boats. [His wife] keeps the accounts, and she hates it.", "Owen Pryce"),
-        untaught('Nina Holt waved to Carl Eby. "I saved [you] a seat," called Eby.', "Carl Eby"),
-        untaught(
+        misread('Nina Holt waved to Carl Eby. "I saved [you] a seat," called Eby.', "Carl Eby"),
+        misread(
             "Ida Moberg: The van is booked.\nKofi Mensah: Good. Are [you] driving?", "Kofi Mensah"
         ),
-        untaught("Hello Ravi,\n\n[I] saw the new flat today.\n\nAll the best,\nMona", "Ravi"),
+        ("Hello Ravi,\n\n[I] saw the new flat today.\n\nAll the best,\nMona", "Ravi"),
         (
             "Hello Ravi,\n\nWould [you] mind asking Jorge for the keys?\n\nAll the best,\nMona",
             "Jorge",
         ),
-        untaught(
-            "Velmar shut in June, when [it] came to light that the loans were fake.", "Velmar"
-        ),
+        ("Velmar shut in June, when [it] came to light that the loans were fake.", "Velmar"),
     ],
 )
 def test_an_anaphor_does_not_go_to_the_wrong_name(extractor, markup, name):
@@ -126,13 +120,12 @@ def test_resolved_text_keeps_an_unsure_pronoun(extractor, text):
     assert extractor.extract(text, check=False).resolved_text() == text
 
 
-@UNTAUGHT
+@MISREAD
 def test_a_headlines_first_word_is_no_name(extractor):
     text = "Tanner gobbles up neighbour\n\nLeather group Orvell has bought Hyde Skins for £9m."
     assert read(extractor, text)[0].entities[0].name == "Orvell"
 
 
-@UNTAUGHT
 def test_many_facts_in_one_window_are_all_found(extractor):
     given, surnames = "Ada Ben Cleo Dan Eva".split(), "Moberg Mensah Rao Decker".split()
     people = [f"{first} {last}" for last in surnames for first in given]
