@@ -177,3 +177,8 @@ def test_equal_names_with_clashing_titles_are_two_people(reader, monkeypatch):
     monkeypatch.setattr(SpanPredictor, "entities", lambda *_, **__: matches)
     found = reader.find("Mr Lund met Mrs Lund, Mr Lund said.", ["person"])
     assert [[m.start for m in entity.mentions] for entity in found.entities] == [[3, 25], [16]]
+
+
+def test_an_emoji_beside_a_name_is_no_part_of_it(reader):
+    found = reader.find("Flowers from Nora Quist 🌷 and Emil Sand.", ["person"])
+    assert [entity.name for entity in found.entities] == ["Nora Quist", "Emil Sand"]

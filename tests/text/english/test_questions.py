@@ -66,6 +66,8 @@ def test_a_text_has_most_of_the_names_of_a_question_or_not(question, text, is_th
             "figs|pears|red plums",
         ),
         ("List the tools", "Bring:\n- a saw\n- [glue]\n- two nails.", "a saw|glue|two nails"),
+        ("What must guests bring?", "Guests must bring:\n- [a towel]\n- soap", "a towel|soap"),
+        ("What do guests wash with?", "Guests must bring:\n- a towel\n- [soap]", "soap"),
     ],
 )
 def test_the_items_of_a_list_are_found_from_one(question, text, items):

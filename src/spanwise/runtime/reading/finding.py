@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import msgspec
+import regex
 from scipy.special import expit
 
 from spanwise.decoding.matches import Match, resolve_labels
@@ -53,7 +54,10 @@ class Finding:
     def document(self, passage: Passage) -> Document:
         settings = self.predictor.settings
         broad = {name for name in self.labels if name.casefold() in settings.broad_labels}
-        matches = [*pattern_matches(passage.words, self.finders), *self._by_model(passage)]
+        found = self._by_model(passage)
+        if self.joins_labels:
+            found = [_without_emoji(match, passage.words) for match in found]
+        matches = [*pattern_matches(passage.words, self.finders), *found]
         matches = resolve_labels(matches, nested=self.nested, broad=broad)
         if self.joins_labels:
             matches = _with_one_label(passage, matches, broad)
@@ -70,6 +74,15 @@ class Finding:
             settings = msgspec.structs.replace(judge.settings, span_threshold=threshold)
             judge = replace(judge, settings=settings)
         return judge.find(passage.words, self.labels)
+
+
+def _without_emoji(match: Match, words: Segmentation) -> Match:
+    """The tokenizer has no emoji, so a model takes one beside a name for an unknown word of it."""
+    run = range(match.first, match.last + 1)
+    kept = [
+        word for word in run if not regex.match(r"\p{Extended_Pictographic}", words.forms[word])
+    ]
+    return replace(match, first=kept[0], last=kept[-1]) if kept else match
 
 
 def _with_one_label(passage: Passage, matches: list[Match], broad: Container[str]) -> list[Match]:

@@ -53,15 +53,26 @@ class _Scanner:
             )
 
         first = last = int(self.words.sentence[answer[0]])
-        if not self.is_wanted or not is_item(first):
+        if not is_item(first):
             return []
         while is_item(first - 1):
             first -= 1
         while is_item(last + 1):
             last += 1
+        if not self.is_wanted and not self._restates_question(first - 1):
+            return []
         ends = (starts[line + 1] - 1 for line in range(first, last + 1))
         items = zip(starts[first : last + 1], ends, strict=True)
         return [(a + 1, b - (b > a + 1 and self._at(b) in ",;.")) for a, b in items]
+
+    def _restates_question(self, line: int) -> bool:
+        """As "Guests must bring:" does for "What must guests bring?"."""
+        if line < 0:
+            return False
+        start, end = self.words.sentence_starts[line : line + 2]
+        said = {stem(self._at(word)) for word in range(start, end)}
+        topic = self.asked.difference(map(stem, STOP_WORDS))
+        return self._at(end - 1) == ":" and bool(topic) and topic <= said
 
     def coordinated(self, answer: Run) -> list[Run]:
         items = self._split(answer)
