@@ -47,12 +47,13 @@ model: $(VENV)/.dev
 	$(BIN)/spanwise train graph --config recipes/graph-en.toml --data-dir runs/graph-data -o runs/graph-en
 	$(BIN)/spanwise export runs/graph-en --int8 -o runs/graph-base
 	$(MAKE) everyday-model
-	$(BIN)/spanwise export runs/graph-everyday --int8 -o $(MODELS)/graph-en
+	$(BIN)/spanwise export runs/graph-nominals --int8 -o $(MODELS)/graph-en
 
-# The fifth stage alone. It goes on from runs/graph-base, which may be a copy of a graph model.
+# The last two stages alone. They go on from runs/graph-base, which may be a copy of a graph model.
 everyday-model: $(VENV)/.dev
 	$(BIN)/python recipes/graph_data everyday $(GIVEN_DATA) runs/graph-base runs/everyday-data
 	$(BIN)/spanwise train graph --config recipes/graph-everyday.toml --data-dir runs/everyday-data -o runs/graph-everyday
+	$(BIN)/spanwise train graph --config recipes/graph-nominals.toml --data-dir runs/everyday-data -o runs/graph-nominals
 
 reader: $(VENV)/.dev
 	$(BIN)/python recipes/reader_data $(GIVEN_DATA) runs/reader-data
@@ -82,6 +83,7 @@ recipe-check: $(CHECK)/graph/.built $(CHECK)/everyday/.built $(CHECK)/reader/.bu
 	$(call two_steps,graph,graph-relations,graph,--base graph-en)
 	$(call two_steps,graph,graph-en,graph,--base graph-en)
 	$(call two_steps,graph,graph-everyday,everyday,--base graph-en)
+	$(call two_steps,graph,graph-nominals,everyday,--base graph-en)
 	$(call two_steps,reader,reader-en,reader)
 	$(call two_steps,reader,reader-wider,reader,--base reader-en)
 

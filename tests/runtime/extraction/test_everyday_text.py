@@ -2,6 +2,7 @@
 
 import pytest
 
+from doc_files import ROOT
 from helpers import entity_at
 
 # Strict, so that weights which pass such a test also end its mark.
@@ -134,3 +135,10 @@ def test_many_facts_in_one_window_are_all_found(extractor):
     facts = {(person, "place of birth", town) for person, town in zip(people, towns, strict=True)}
     text = " ".join(f"{person} was born in {town}." for person, _, town in sorted(facts))
     assert len(facts & set(read(extractor, text)[0].triples())) >= 18
+
+
+def test_a_nominal_ends_in_its_noun_and_is_given_once(extractor):
+    text = (ROOT / "examples/takeover.txt").read_text("utf-8")
+    mentions = (m for entity in extractor.extract(text).entities for m in entity.mentions)
+    nouns = {mention.text.split()[-1] for mention in mentions if mention.kind == "nominal"}
+    assert {"executive"} <= nouns <= {"executive", "group", "companies"}

@@ -85,10 +85,21 @@ def _chains(findings: Findings, threshold: float) -> list[list[FoundMention]]:
     for mention in findings.names + [m for m in findings.anaphors if m.score >= threshold]:
         chains[mention.entity].append(mention)
     return [
-        chain
+        _without_inner_nominals(chain)
         for entity, chain in chains.items()
         if entity >= 0 or {mention.phrase.kind for mention in chain} == {"nominal", "pronoun"}
     ]
+
+
+def _without_inner_nominals(chain: list[FoundMention]) -> list[FoundMention]:
+    """In "the drone maker", "the drone" cannot stand for the same entity."""
+    nominals = (m.phrase for m in chain if m.phrase.kind == "nominal")
+    inner, reach = set(), -1
+    for phrase in sorted(nominals, key=lambda p: (p.first, -p.last)):
+        if phrase.last <= reach:
+            inner.add(phrase)
+        reach = max(reach, phrase.last)
+    return [mention for mention in chain if mention.phrase not in inner]
 
 
 def _entity(
