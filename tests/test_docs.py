@@ -165,10 +165,21 @@ def test_the_examples_run(path, tiny, cli, tmp_path, monkeypatch):
             elif language == "toml":
                 schema = load_schema(tomllib.loads(code))
                 assert schema.relations or schema.entities or schema.fields
+            elif language == "text":
+                assert_is_the_demos_output(code)
             else:
                 assert language == "sh"
                 for line in code.replace("\\\n", "").splitlines():
                     shell.run(line)
+
+
+def assert_is_the_demos_output(table):
+    """Only its sure rows, since scores differ a little between processors."""
+    rows = [re.split(r" {2,}", line) for line in table.splitlines()]
+    sure = {tuple(row[:3]) for row in rows if len(row) > 4 and re.fullmatch(r"0\.[89]\d", row[-2])}
+    story = (ROOT / "examples/takeover.txt").read_text("utf-8")
+    assert sure
+    assert sure <= set(spanwise.Extractor.load().extract(story, schema="business").triples())
 
 
 @each_page
