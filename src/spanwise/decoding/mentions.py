@@ -85,11 +85,15 @@ class MentionDecoder:
         return sorted(spans, key=lambda span: span.first)
 
 
-def without_emoji(spans: Iterable[ScoredSpan], forms: Sequence[str]) -> list[ScoredSpan]:
+def words_but_emoji(first: int, last: int, forms: Sequence[str]) -> list[int]:
     """To an encoder an emoji looks like an unknown word, and so like a name or a part of one."""
+    return [word for word in range(first, last + 1) if not _EMOJI.match(forms[word])]
+
+
+def without_emoji(spans: Iterable[ScoredSpan], forms: Sequence[str]) -> list[ScoredSpan]:
     kept = []
     for span in spans:
-        words = [i for i in range(span.first, span.last + 1) if not _EMOJI.match(forms[i])]
+        words = words_but_emoji(span.first, span.last, forms)
         if any(letter.isalnum() for word in words for letter in forms[word]):
             kept.append(replace(span, first=words[0], last=words[-1]))
     return kept

@@ -64,14 +64,14 @@ class ClaimPredictor:
 
     def find(self, words: Segmentation, types: Mapping[str, str]) -> list[Match]:
         """The spans of each type, given as {name: description}. One span may have several."""
-        return _flat(self._spans(words, types, self.settings.span_threshold))
+        return self._spans(words, types, self.settings.span_threshold)
 
     def find_confirmed(self, words: Segmentation, types: Mapping[str, str]) -> list[Match]:
         """As `find`, where a claim about each likely span's type has half the say.
 
         Such a claim holds too easily to raise a span's score, so a span keeps the lower of the two.
         """
-        likely = _flat(self._spans(words, types, self.settings.candidate_threshold))
+        likely = self._spans(words, types, self.settings.candidate_threshold)
         return [
             replace(match, logit=min(match.logit, mean))
             for match, claimed in zip(likely, self.typing_logits(words, likely), strict=True)
@@ -94,7 +94,7 @@ class ClaimPredictor:
 
     def _spans(
         self, words: Segmentation, types: Mapping[str, str], threshold: float
-    ) -> dict[str, list[Match]]:
+    ) -> list[Match]:
         names = sorted(types)
         queries = [query_tokens(self.tokenizer, type_query(name, types[name])) for name in names]
         floor = logit(threshold)
@@ -115,7 +115,7 @@ class ClaimPredictor:
                     scores, candidates, relevance=0, offset=window.start, floor=floor
                 )
                 found[name] += (replace(match, label=name) for match in matches)
-        return found
+        return [match for name in names for match in resolve_labels(found[name], nested=False)]
 
     def _scores(
         self, text: str, facts: Sequence[Sequence[str]], *, confirming: bool, prior: float = 0.0
@@ -149,10 +149,6 @@ class ClaimPredictor:
         windowing, subwords = self.settings.windowing(self.tokenizer), self.tokenizer.split(words)
         for window in windowing.plan(words, subwords):
             yield window, windowing.inputs(subwords, window)
-
-
-def _flat(found: Mapping[str, list[Match]]) -> list[Match]:
-    return [match for own in found.values() for match in resolve_labels(own, nested=False)]
 
 
 def _context(words: Segmentation, match: Match) -> str:

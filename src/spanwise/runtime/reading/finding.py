@@ -5,10 +5,10 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import msgspec
-import regex
 from scipy.special import expit
 
 from spanwise.decoding.matches import Match, resolve_labels
+from spanwise.decoding.mentions import words_but_emoji
 from spanwise.document import Document
 from spanwise.runtime.claims.reader import ClaimReader
 from spanwise.runtime.reading.passage import Passage
@@ -77,11 +77,8 @@ class Finding:
 
 
 def _without_emoji(match: Match, words: Segmentation) -> Match:
-    """The tokenizer has no emoji, so a model takes one beside a name for an unknown word of it."""
-    run = range(match.first, match.last + 1)
-    kept = [
-        word for word in run if not regex.match(r"\p{Extended_Pictographic}", words.forms[word])
-    ]
+    """Unlike a name, a span of the user's label may be an emoji alone."""
+    kept = words_but_emoji(match.first, match.last, words.forms)
     return replace(match, first=kept[0], last=kept[-1]) if kept else match
 
 
